@@ -1,0 +1,1 @@
+"""opcritic. The public Python API is `bot.api`."""

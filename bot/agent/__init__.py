@@ -1,0 +1,1 @@
+"""The model client, its tools, the investigation and its verification."""

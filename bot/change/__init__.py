@@ -1,0 +1,1 @@
+"""Diffs, hunks and read-only snapshots of a repository."""

@@ -1,0 +1,1 @@
+"""Deterministic rules, one a file, grouped by subject."""

@@ -1,0 +1,1 @@
+"""Failed builds and issue reports."""

@@ -1,0 +1,1 @@
+"""Thin forge adapters and the one publisher above them."""

@@ -1,0 +1,1 @@
+"""Batch review of past commits."""

@@ -1,0 +1,1 @@
+"""Facts about one operator: its files, contracts and tiling keys."""

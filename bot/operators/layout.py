@@ -1,0 +1,61 @@
+"""Which operator a file belongs to, and what part it plays there."""
+
+import re
+from typing import Literal
+
+from bot.change.snapshot import Snapshot
+
+Role = Literal[
+    "definition",
+    "proto",
+    "tiling",
+    "infershape",
+    "host",
+    "graph",
+    "kernel",
+    "aicpu",
+    "api",
+    "config",
+    "readme",
+    "docs",
+    "example",
+    "test",
+    "other",
+]
+
+_OPERATOR_PARTS = frozenset({"op_host/", "op_kernel/", "op_api/", "op_graph/", "op_kernel_aicpu/"})
+# The first match wins. Each pattern sees the path below the operator's folder, with a leading slash.
+_ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
+    ("test", re.compile(r"/(tests?|ut|st)/|/test_[^/]*$|_test\.\w+$")),
+    ("readme", re.compile(r"/readme[^/]*\.md$")),
+    ("docs", re.compile(r"\.md$")),
+    ("example", re.compile(r"/examples?/")),
+    ("config", re.compile(r"/op_host/config/")),
+    ("other", re.compile(r"/cmakelists\.txt$|\.cmake$")),
+    ("api", re.compile(r"/op_api/")),
+    ("aicpu", re.compile(r"/op_kernel_aicpu/")),
+    ("kernel", re.compile(r"/op_kernel/")),
+    ("proto", re.compile(r"_proto\.h$")),
+    ("definition", re.compile(r"/op_host/.*_def\.cpp$")),
+    ("infershape", re.compile(r"/op_(host|graph)/.*infer[^/]*$")),
+    ("tiling", re.compile(r"/op_host/.*tiling")),
+    ("host", re.compile(r"/op_host/")),
+    ("graph", re.compile(r"/op_graph/")),
+)
+
+
+def operator_root(snapshot: Snapshot, path: str) -> str | None:
+    """The outermost folder above `path` that has an operator's parts; `""` if that is the repository itself."""
+    parts = path.split("/")[:-1]
+    for depth in range(len(parts) + 1):
+        if depth and parts[depth - 1] in ("tests", "test"):
+            return None
+        folder = "/".join(parts[:depth])
+        if not _OPERATOR_PARTS.isdisjoint(snapshot.children(folder)):
+            return folder
+    return None
+
+
+def role_of(path: str, root: str | None = None) -> Role:
+    below_root = f"/{path[len(root or '') :].lstrip('/')}".lower()
+    return next((role for role, pattern in _ROLES if pattern.search(below_root)), "other")

@@ -1,0 +1,1 @@
+"""The tiling interpreter, its SDK model and its inputs."""

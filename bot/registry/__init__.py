@@ -1,0 +1,1 @@
+"""Loads skills and pairs them with hunks."""

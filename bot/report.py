@@ -1,0 +1,106 @@
+"""The result of one review or scan."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from bot.findings import Finding, Priority, Withheld
+from bot.settings import Settings
+from bot.text import Language, Text
+
+
+class HunkResult(NamedTuple):
+    start: int
+    end: int
+    added: tuple[int, ...]
+    skills: tuple[str, ...]
+
+
+class FileResult(NamedTuple):
+    path: str
+    status: Literal["reviewed", "skipped", "failed"]
+    reason: Text | None = None
+    hunks: tuple[HunkResult, ...] = ()
+    summary: str | None = None
+    """A model's line on what changed in this file."""
+
+
+class ProbeResult(NamedTuple):
+    """Whether one tiling entry was run; `reason` says why not."""
+
+    operator: str
+    entry: str
+    probed: bool
+    reason: Text | None = None
+
+
+class Suppression(NamedTuple):
+    """A silencing comment that the change itself adds."""
+
+    path: str
+    line: int
+    rule: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """What the change does. Without a model, only what the diff shows."""
+
+    purpose: Text
+    main_changes: tuple[Text, ...] = ()
+    risk: Text | None = None
+    tests: Text | None = None
+    description_match: Text | None = None
+
+
+class LeftOut(NamedTuple):
+    """A hunk that the model did not see."""
+
+    path: str
+    start: int
+    reason: Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelUse:
+    name: str
+    calls: int = 0
+    cached_calls: int = 0
+    characters_sent: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    left_out: tuple[LeftOut, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    findings: tuple[Finding, ...] = ()
+    withheld: tuple[Withheld, ...] = ()
+    files: tuple[FileResult, ...] = ()
+    problems: tuple[Text, ...] = ()
+    """Why the review is incomplete."""
+    notes: tuple[Text, ...] = ()
+    """Worth knowing, but neither a finding nor a failure, such as a merge conflict."""
+    probes: tuple[ProbeResult, ...] = ()
+    suppressions: tuple[Suppression, ...] = ()
+    summary: Summary | None = None
+    model: ModelUse | None = None
+    base: str | None = None
+    head: str | None = None
+    language: Language = "en"
+    settings: Settings = field(default_factory=Settings)
+    """The settings that were in force, for whoever posts the report."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.problems
+
+    @property
+    def skills(self) -> list[str]:
+        """The skills that were paired with a hunk or own a finding."""
+        paired = {skill for file in self.files for hunk in file.hunks for skill in hunk.skills}
+        return sorted(paired | {finding.skill for finding in self.findings if finding.skill})
+
+    def count(self, priority: Priority) -> int:
+        return sum(finding.priority == priority for finding in self.findings)

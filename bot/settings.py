@@ -1,0 +1,82 @@
+"""What a repository may decide about its reviews, in `.opcritic.toml`. No endpoints, secrets or code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from bot.errors import InputError
+from bot.limits import MAX_SETTINGS_BYTES
+from bot.text import Language
+
+SETTINGS_FILE = ".opcritic.toml"
+
+
+@dataclass(frozen=True)
+class Silence:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    reason: str
+    rules: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ChipOverride:
+    """Replaces parts of the probe's profile for one chip generation."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    vector_cores: int | None = None
+    cube_cores: int | None = None
+    ub_bytes: int | None = None
+    block_bytes: int | None = None
+    vector_register_bytes: int | None = None
+    cache_line_bytes: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    language: Language | None = None
+    """None follows the language of the pull request."""
+    ignore: tuple[str, ...] = ()
+    disabled_rules: tuple[str, ...] = ()
+    disabled_skills: tuple[str, ...] = ()
+    skill_folders: tuple[str, ...] = ()
+    silence: tuple[Silence, ...] = ()
+    chips: Mapping[str, ChipOverride] = field(default_factory=dict)
+    max_inline_comments: int = 30
+    request_changes: bool = False
+    commit_status: bool = False
+    explain_failed_builds: bool = False
+
+
+def parse_settings(text: str, source: str) -> Settings:
+    # Most reviews have no settings file, and pydantic takes longer to import than they take to run.
+    import tomllib
+
+    from pydantic import TypeAdapter, ValidationError
+
+    if len(text) > MAX_SETTINGS_BYTES:
+        raise InputError(f"{source} is larger than {MAX_SETTINGS_BYTES // 1024} KB")
+    try:
+        return TypeAdapter(Settings).validate_python(_normalised(tomllib.loads(text)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source} is not valid TOML: {error}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = "no such setting" if first["type"] == "unexpected_keyword_argument" else first["msg"]
+        raise InputError(f"{source}: {'.'.join(map(str, first['loc']))}: {cause}") from error
+
+
+def _normalised(value: Any) -> Any:
+    """Accept `Disabled-Rules` for `disabled_rules`, and `zh-CN` for `zh`."""
+    if isinstance(value, list):
+        return [_normalised(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    table = {key.lower().replace("-", "_"): _normalised(item) for key, item in value.items()}
+    if isinstance(language := table.get("language"), str):
+        table["language"] = language.strip().lower().replace("_", "-").partition("-")[0]
+    return table

@@ -1,0 +1,1 @@
+"""The front end for C++, Ascend C and Python."""

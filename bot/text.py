@@ -1,0 +1,36 @@
+"""Prose in both review languages, and source text as lines."""
+
+from typing import Literal, NamedTuple
+
+Language = Literal["en", "zh"]
+
+
+class Text(NamedTuple):
+    """Plain prose. Its only markup is the `code span`; renderers keep everything else inert."""
+
+    en: str
+    zh: str
+
+    @classmethod
+    def same(cls, words: str) -> "Text":
+        """Words that have no translation, such as a model's or an error's."""
+        return cls(words, words)
+
+    def of(self, language: Language) -> str:
+        return self.zh if language == "zh" else self.en
+
+
+def code(fragment: object, longest: int = 120) -> str:
+    """A fragment of the code under review as a one-line code span."""
+    words = " ".join(str(fragment).replace("`", "'").split())
+    return f"`{words[: longest - 1]}…`" if len(words) > longest else f"`{words}`"
+
+
+def decode(content: bytes) -> str:
+    """Bytes as text with LF line ends. Lines keep the numbers that git gives them."""
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as git counts them: `str.splitlines` also breaks at form feeds and U+2028."""
+    return text.removesuffix("\n").split("\n") if text else []
