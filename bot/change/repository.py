@@ -1,0 +1,183 @@
+"""A git repository that is only ever read. Trees that a review has to build go to a scratch folder."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from bot.change.git import GitError, ObjectReader, run_git
+from bot.change.model import Merge
+from bot.change.snapshot import Snapshot
+from bot.change.trees import GitSnapshot
+from bot.errors import InputError, LimitError, UnreadableError
+from bot.text import decode
+
+_USUAL_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD")
+_DEEPEN = "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+
+
+class Repository:
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path).absolute()
+        if not self.path.is_dir():
+            raise InputError(f"{path} is not a folder")
+        questions = ("--is-inside-work-tree", "--is-shallow-repository", "--absolute-git-dir", "--show-prefix")
+        try:
+            answers = os.fsdecode(run_git(self.path, ("rev-parse", *questions), {})).split("\n")
+        except GitError as error:
+            cause = "is not a git repository" if "not a git repository" in str(error) else f"cannot be read: {error}"
+            raise InputError(f"{path} {cause}") from error
+        self.has_working_tree, self.shallow = answers[0] == "true", answers[1] == "true"
+        self.git_dir = Path(answers[2])
+        self.prefix = answers[3]
+        """Where `path` lies below the root of the working tree."""
+        self.root = self.path.resolve().joinpath(*[".."] * self.prefix.count("/")).resolve()
+        # Run inside the git directory and without an index, git sees no `.gitattributes` that could hide a file.
+        self._environment = {
+            "GIT_DIR": str(self.git_dir),
+            "GIT_INDEX_FILE": str(self.git_dir / "opcritic-no-index"),
+            "GIT_LITERAL_PATHSPECS": "1",
+        }
+        self._reader: ObjectReader | None = None
+        self._scratch: Path | None = None
+        self._scratch_owner = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stop_reader()
+        if self._scratch and self._scratch_owner == os.getpid():
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def run(self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None) -> bytes:
+        """git's output. Paths are literal and relative to the root. Raises GitError."""
+        arguments = ("-c", f"core.attributesFile={os.devnull}", *arguments)
+        return run_git(self.git_dir, arguments, {**self._environment, **(environment or {})}, stdin)
+
+    def object_size(self, object_id: str) -> int | None:
+        found = self._objects().describe(object_id)
+        return found[1] if found else None
+
+    def read_object(self, object_id: str, most_bytes: int | None = None) -> bytes:
+        if most_bytes and (self.object_size(object_id) or 0) > most_bytes:
+            raise LimitError(f"larger than the limit of {most_bytes >> 20} MB")
+        content = self._objects().read(object_id)
+        if content is None:
+            raise UnreadableError(f"git object {object_id[:12]} is missing or corrupt")
+        return content
+
+    def find_commit(self, revision: str) -> str | None:
+        found = self._objects().describe(f"{revision}^{{commit}}") if revision.isprintable() else None
+        return found[0] if found else None
+
+    def commit(self, revision: str) -> str:
+        if commit := self.find_commit(revision):
+            return commit
+        raise InputError(f"unknown revision {revision!r} in {self.path}" + (f"; {_DEEPEN}" if self.shallow else ""))
+
+    def snapshot(self, revision: str) -> GitSnapshot:
+        commit = self.commit(revision)
+        first_line = self.read_object(commit).partition(b"\n")[0]
+        return GitSnapshot(self, first_line.removeprefix(b"tree ").decode(), commit)
+
+    def empty_snapshot(self) -> GitSnapshot:
+        return GitSnapshot(self, self._line("hash-object", "-t", "tree", "--stdin"))
+
+    def message(self, commit: str) -> str:
+        return decode(self.read_object(commit).partition(b"\n\n")[2]).strip()
+
+    def parents(self, commit: str) -> list[str]:
+        header = self.read_object(commit).partition(b"\n\n")[0].split(b"\n")
+        return [line.removeprefix(b"parent ").decode() for line in header if line.startswith(b"parent ")]
+
+    def default_branch(self) -> str:
+        for name in _USUAL_DEFAULT_BRANCHES:
+            if self.find_commit(name):
+                return name
+        raise InputError(f"{self.path} has no commits yet")
+
+    def merge_base(self, target: str, head: str) -> str:
+        if target == head or target in self.parents(head):
+            return target
+        try:
+            return self._line("merge-base", target, head)
+        except GitError as error:
+            cause = f"{target[:9]} and {head[:9]} have no common ancestor"
+            raise InputError(f"{cause}; {_DEEPEN}" if self.shallow else cause) from error
+
+    def working_tree(self) -> GitSnapshot:
+        """The files as they are on disk, untracked ones too, unless ignored."""
+        if not self.has_working_tree:
+            raise InputError(f"{self.path} has no working tree: name a revision")
+        environment = {**self._scratch_index(self.git_dir / "index"), "GIT_WORK_TREE": str(self.root)}
+        run_git(self.root, ("-c", "core.safecrlf=false", "-c", "core.splitIndex=false", "add", "--all"), environment)
+        return GitSnapshot(self, self._line("write-tree", environment=environment))
+
+    def staged(self) -> GitSnapshot:
+        """What a commit would hold. During `git commit -a`, git names another index than the usual one."""
+        index = self.root / os.environ.get("GIT_INDEX_FILE", self.git_dir / "index")
+        return GitSnapshot(self, self._line("write-tree", environment=self._scratch_index(index)))
+
+    def edited(self, base: GitSnapshot, contents: Mapping[str, str | None]) -> GitSnapshot:
+        """`base` with these files rewritten, or removed where the text is None."""
+        environment = self._scratch_index()
+        rows = []
+        for path, text in contents.items():
+            blob = self.run("hash-object", "-w", "--stdin", stdin=(text or "").encode()).decode().strip()
+            rows.append(f"{0 if text is None else 100644} {blob}\t{path}\0")
+        self.run("read-tree", base.tree, environment=environment)
+        self.run("update-index", "-z", "--index-info", stdin="".join(rows).encode(), environment=environment)
+        return GitSnapshot(self, self._line("write-tree", environment=environment))
+
+    def merge(self, base: Snapshot, target: Snapshot, head: Snapshot) -> Merge:
+        assert isinstance(head, GitSnapshot) and base.commit and target.commit
+        self._scratch_folder()
+        identity = {f"GIT_{who}_{what}": "opcritic" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        tip = head.commit or self._line(
+            "commit-tree", "--no-gpg-sign", "-p", base.commit, "-m", "head", head.tree, environment=identity
+        )
+        try:
+            output = self.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", target.commit, tip)
+        except GitError as error:
+            if error.status != 1 or not error.stdout:
+                raise
+            output = error.stdout
+        tree, *conflicts = filter(None, decode(output).split("\0"))
+        return Merge(GitSnapshot(self, tree), tuple(conflicts))
+
+    def _line(self, *arguments: str, environment: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(self.run(*arguments, environment=environment)).strip()
+
+    def _objects(self) -> ObjectReader:
+        if self._reader is None or not self._reader.usable:
+            self._reader = ObjectReader(self.git_dir, self._environment)
+        return self._reader
+
+    def _stop_reader(self) -> None:
+        if self._reader:
+            self._reader.close()
+            self._reader = None
+
+    def _scratch_folder(self) -> Path:
+        if self._scratch is None:
+            objects = self._line("rev-parse", "--path-format=absolute", "--git-path", "objects")
+            self._scratch, self._scratch_owner = Path(tempfile.mkdtemp(prefix="opcritic-")), os.getpid()
+            (self._scratch / "objects/info").mkdir(parents=True)
+            (self._scratch / "objects/info/alternates").write_bytes(os.fsencode(objects))
+            self._environment["GIT_OBJECT_DIRECTORY"] = str(self._scratch / "objects")
+            self._stop_reader()
+        return self._scratch
+
+    def _scratch_index(self, copy_of: Path | None = None) -> dict[str, str]:
+        index = self._scratch_folder() / "index"
+        index.unlink(missing_ok=True)
+        if copy_of and copy_of.exists():
+            # With its time kept, git still notices files that were edited in the same instant as the index.
+            shutil.copy2(copy_of, index)
+        return {**self._environment, "GIT_INDEX_FILE": str(index)}

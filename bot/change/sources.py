@@ -1,0 +1,88 @@
+"""The ways to name a change."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.change.comparison import changed_files
+from bot.change.diff import parse_diff
+from bot.change.model import Change, FileChange
+from bot.change.patching import PatchMismatchError, patched_contents, reversed_change
+from bot.change.repository import Repository
+from bot.change.snapshot import MemorySnapshot
+from bot.change.trees import GitSnapshot
+from bot.errors import InputError, LimitError, UnreadableError
+from bot.limits import MAX_PATCH_BYTES
+
+
+def between(repository: Repository, base: str, head: str, title: str = "", description: str = "") -> Change:
+    """Like a pull request from `head` into `base`. Without a title, the head's commit message describes it."""
+    tip = repository.commit(head)
+    if not title:
+        title, _, description = repository.message(tip).partition("\n")
+    change = _towards(repository, base, tip, repository.snapshot(tip))
+    return replace(change, title=title, description=description.strip())
+
+
+def of_commit(repository: Repository, revision: str) -> Change:
+    """What one commit brought to its branch: against its first parent, or against nothing for a root commit."""
+    commit = repository.commit(revision)
+    if parents := repository.parents(commit):
+        return between(repository, parents[0], commit)
+    empty, head = repository.empty_snapshot(), repository.snapshot(commit)
+    files = changed_files(repository, empty, head)
+    title = repository.message(commit).partition("\n")[0]
+    return Change(files=files, base=empty, head=head, target=empty, repository=repository, title=title)
+
+
+def uncommitted(repository: Repository, base: str, staged: bool = False) -> Change:
+    """The working tree, or only what is staged, like a pull request into `base`."""
+    return _towards(
+        repository, base, repository.commit("HEAD"), repository.staged() if staged else repository.working_tree()
+    )
+
+
+def from_patch(patch: bytes, source: str, repository: Repository | None = None, base: str | None = None) -> Change:
+    """A patch on top of `base`; without a repository, its hunks alone."""
+    if len(patch) > MAX_PATCH_BYTES:
+        raise InputError(f"{source} is larger than the limit of {MAX_PATCH_BYTES >> 20} MB")
+    files = parse_diff(patch, source)
+    if repository is None or not files:
+        added = {file.path: _added_text(file) for file in files if file.status == "added" and file.kind == "text"}
+        nothing = MemorySnapshot({})
+        return Change(files=files, base=nothing, head=MemorySnapshot(added), target=nothing, partial=True)
+
+    before, after = _patch_sides(repository, repository.snapshot(base or "HEAD"), files, source)
+    # git's own view has the context that the patch may lack, and the lines where the hunks really landed.
+    as_applied = {file.path: file for file in changed_files(repository, before, after)}
+    files = tuple(as_applied.get(file.path, file) for file in files)
+    return Change(files=files, base=before, head=after, target=before, repository=repository)
+
+
+def _towards(repository: Repository, target_revision: str, tip: str, head: GitSnapshot) -> Change:
+    target_commit = repository.commit(target_revision)
+    target = repository.snapshot(target_commit)
+    merge_base = repository.merge_base(target_commit, tip)
+    base = target if merge_base == target_commit else repository.snapshot(merge_base)
+    files = changed_files(repository, base, head)
+    return Change(files=files, base=base, head=head, target=target, repository=repository)
+
+
+def _patch_sides(
+    repository: Repository, start: GitSnapshot, files: Sequence[FileChange], source: str
+) -> tuple[GitSnapshot, GitSnapshot]:
+    """The trees before and after a patch. One that `start` already holds is reviewed by taking it out."""
+    files = [file for file in files if file.kind == "text"]
+    try:
+        return start, repository.edited(start, patched_contents(start, files))
+    except (PatchMismatchError, LimitError, UnreadableError) as error:
+        with suppress(PatchMismatchError, LimitError, UnreadableError):
+            return repository.edited(start, patched_contents(start, [reversed_change(file) for file in files])), start
+        raise InputError(
+            f"{source} does not apply to {(start.commit or '')[:9]}: {error}; name its base with --base, "
+            "or leave out --repo to review its hunks alone"
+        ) from error
+
+
+def _added_text(file: FileChange) -> str:
+    return "".join(f"{line.text}\n" for hunk in file.hunks for line in hunk.lines)

@@ -1,0 +1,84 @@
+"""Snapshots read from git's tree and blob objects."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from bot.change.git import GitError
+from bot.change.snapshot import Match, Snapshot
+from bot.errors import LimitError, UnreadableError
+from bot.limits import MAX_FILE_BYTES
+from bot.text import decode
+
+if TYPE_CHECKING:
+    from bot.change.repository import Repository
+
+
+class GitSnapshot(Snapshot):
+    def __init__(self, repository: "Repository", tree: str, commit: str | None = None) -> None:
+        self.repository = repository
+        self.tree = tree
+        self.commit = commit
+        self._folders: dict[str, dict[str, str]] = {}
+        self._read_blob = lru_cache(maxsize=256)(repository.read_object)
+
+    def blob_id(self, path: str) -> str | None:
+        folder, _, name = path.rpartition("/")
+        return None if path.startswith("/") else self._entries(folder).get(name)
+
+    def read(self, path: str) -> bytes:
+        blob = self.blob_id(path)
+        if blob is None:
+            raise FileNotFoundError(path)
+        try:
+            return self._read_blob(blob, MAX_FILE_BYTES)
+        except (LimitError, UnreadableError) as error:
+            raise type(error)(f"{path}: {error}") from error
+
+    def children(self, folder: str) -> list[str]:
+        return list(self._entries(folder))
+
+    def files(self, folder: str = "") -> Sequence[str]:
+        if not folder:
+            return self._all_files
+        found: list[str] = []
+        for name in self._entries(folder):
+            found += self.files(f"{folder}/{name[:-1]}") if name.endswith("/") else [f"{folder}/{name}"]
+        return found
+
+    def search(self, words: Sequence[str], within: Sequence[str] = ()) -> list[Match]:
+        patterns = "".join(f"{word}\n" for word in words if word).encode()
+        if not patterns:
+            return []
+        flags = ("-I", "-F", "-n", "-z", "--no-column", "--no-color", "--no-recurse-submodules", "-f", "-")
+        try:
+            output = self.repository.run("grep", *flags, self.tree, "--", *filter(None, within), stdin=patterns)
+        except GitError as error:
+            if error.status == 1:
+                return []
+            raise
+        rows = re.findall(r"[0-9a-f]+:([^\0]*)\0(\d+)\0([^\n]*)\n", decode(output))
+        return [Match(path, int(line), text) for path, line, text in rows]
+
+    @cached_property
+    def _all_files(self) -> list[str]:
+        listing = decode(self.repository.run("ls-tree", "-r", "-z", self.tree))
+        return [row.partition("\t")[2] for row in listing.split("\0") if row.startswith("100")]
+
+    def _entries(self, folder: str) -> dict[str, str]:
+        """Object ids by name; the names of folders end in `/`."""
+        if folder not in self._folders:
+            parent, _, name = folder.rpartition("/")
+            tree = self._entries(parent).get(f"{name}/") if folder else self.tree
+            self._folders[folder] = _parse_tree(self.repository.read_object(tree), len(tree) // 2) if tree else {}
+        return self._folders[folder]
+
+
+def _parse_tree(content: bytes, id_bytes: int) -> dict[str, str]:
+    rows = re.findall(rb"(\d+) ([^\0]+)\0(.{%d})" % id_bytes, content, re.DOTALL)
+    return {
+        name.decode(errors="replace") + ("/" if mode == b"40000" else ""): object_id.hex()
+        for mode, name, object_id in rows
+        if mode == b"40000" or mode.startswith(b"100")
+    }
