@@ -1,0 +1,1 @@
+"""Reads build and test logs into failures. Nothing here knows the repository."""

@@ -1,0 +1,125 @@
+"""Finds the real errors in one job's log, and sets aside what merely follows from them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from bot.diagnose.logs import build_tools, machine, native, runners
+from bot.diagnose.logs.failure import Failure, Kind
+from bot.diagnose.logs.lines import spots
+from bot.diagnose.logs.secrets import masked
+
+MAX_ERRORS_READ = 2000
+MAX_WEAK_ERRORS_KEPT = 50
+MAX_INDEPENDENT_ERRORS = 8
+EXCERPT_LINES = 10
+EXCERPT_COLUMNS = 240
+
+# The first that recognises a line wins.
+_RECOGNISERS = (
+    machine.machine_trouble,
+    native.compiler_error,
+    native.linker_error,
+    native.driver_error,
+    build_tools.cmake_error,
+    build_tools.make_error,
+    runners.gtest_failure,
+    runners.gtest_summary,
+    runners.pytest_failure,
+    runners.pytest_summary,
+    runners.python_traceback,
+    build_tools.failed_step,
+    build_tools.other_error,
+)
+# Every line that a recogniser accepts holds one of these. Searching a block for them is what makes reading quick.
+_MARKERS = (
+    *(
+        "error:",
+        "error]",
+        "error ",
+        "错误",
+        "fail",
+        "fatal",
+        "*** ",
+        "***exception",
+        "undefined ",
+        "multiple definition",
+    ),
+    *("cannot find", "_ test", "traceback", "segmentation", "core dumped", "exit code", "exit status", "exited with"),
+    *("non-zero", "not found", "execution time", "build stopped"),
+    *(phrase for trouble in machine.TROUBLES for phrase in trouble.phrases),
+)
+_MARKER = re.compile("|".join(map(re.escape, _MARKERS)))
+_WEAK_KINDS_BY_WORTH: tuple[Kind, ...] = ("test", "machine", "script", "exit")
+
+
+class Reading(NamedTuple):
+    errors: tuple[Failure, ...]
+    """The first real error, then others that do not follow from it. Empty if the log shows no failure."""
+    set_aside: int
+
+
+def read_log(chunks: Iterable[bytes]) -> Reading:
+    """Raises InputError, with a message that lacks its subject, for a log that is empty, binary or too large."""
+    failures = list(islice(_failures(chunks), MAX_ERRORS_READ))
+    errors = _independent(failures) or _best_of_the_weak(failures)
+    return Reading(tuple(map(_presentable, errors[:MAX_INDEPENDENT_ERRORS])), len(failures) - len(errors))
+
+
+def _failures(chunks: Iterable[bytes]) -> Iterator[Failure]:
+    weak_seen = dict.fromkeys(_WEAK_KINDS_BY_WORTH, 0)
+    for spot in spots(chunks, _MARKER):
+        failure = next(filter(None, (recognise(spot) for recognise in _RECOGNISERS)), None)
+        if failure and failure.weak:
+            # Passing tests of error paths print such lines by the thousand; they must not crowd out a real error.
+            weak_seen[failure.kind] += 1
+            if weak_seen[failure.kind] > MAX_WEAK_ERRORS_KEPT:
+                continue
+        if failure:
+            yield failure
+
+
+def _independent(failures: list[Failure]) -> list[Failure]:
+    strong = [failure for failure in failures if not failure.weak]
+    if not strong:
+        return []
+    first = strong[0]
+    if outage := _outage_behind(first, failures):
+        return [outage]
+    errors, units = [first], {first.unit}
+    for failure in strong[1:]:
+        if failure.kind == first.kind and failure.unit and failure.unit not in units:
+            units.add(failure.unit)
+            if all((failure.message, failure.sites[:1]) != (seen.message, seen.sites[:1]) for seen in errors):
+                errors.append(failure)
+    return errors
+
+
+def _outage_behind(error: Failure, failures: list[Failure]) -> Failure | None:
+    """CMake reports a failed download as an error of its own."""
+    if error.kind != "configure":
+        return None
+    if machine.trouble_in(error.message):
+        return replace(error, kind="machine")
+    if re.search(r"download|clone|fetch|Build step for", error.message, re.IGNORECASE):
+        return next((failure for failure in failures if failure.kind == "machine"), None)
+    return None
+
+
+def _best_of_the_weak(failures: list[Failure]) -> list[Failure]:
+    for kind in _WEAK_KINDS_BY_WORTH:
+        if found := [failure for failure in failures if failure.kind == kind]:
+            return found[:1] if kind != "script" else [max(found, key=lambda failure: bool(failure.sites))]
+    return []
+
+
+def _presentable(failure: Failure) -> Failure:
+    lines = masked("\n".join(failure.excerpt)).strip("\n").split("\n")[:EXCERPT_LINES]
+    return replace(failure, message=_shortened(masked(failure.message)), excerpt=tuple(map(_shortened, lines)))
+
+
+def _shortened(line: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in line)
+    return printable if len(printable) <= EXCERPT_COLUMNS else f"{printable[: EXCERPT_COLUMNS - 1]}…"
