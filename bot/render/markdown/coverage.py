@@ -1,0 +1,81 @@
+"""The parts of a summary that say what was looked at, how, and what was not."""
+
+from collections import Counter
+
+from bot.findings import PRIORITIES
+from bot.render.markdown.inert import code_span, table
+from bot.render.markdown.page import Page, Section, counted
+from bot.report import FileResult, ModelUse, Report
+from bot.text import Text
+
+_STATUSES = {
+    "reviewed": Text("no findings", "未发现问题"),
+    "skipped": Text("skipped", "已跳过"),
+    "failed": Text("failed", "检视失败"),
+}
+_WITHHELD = {
+    "lead": Text("unproven", "未证实"),
+    "refuted": Text("refuted", "已排除"),
+    "silenced": Text("silenced", "已屏蔽"),
+}
+
+
+def not_reviewed(page: Page, report: Report) -> Section:
+    files = sorted((file for file in report.files if file.status != "reviewed"), key=lambda file: file.status)
+    items = [f"{code_span(file.path)} {page.prose(file.reason or _STATUSES[file.status])}" for file in files]
+    unseen = page.own("not shown to the model:", "未交给模型：")
+    items += [
+        f"{page.place(path, start)} {unseen} {page.prose(reason)}"
+        for path, start, reason in (report.model.left_out if report.model else ())
+    ]
+    return page.folded(Text(f"Not reviewed ({len(items)})", f"未检视的内容（{len(items)}）"), page.bullets(items))
+
+
+def file_results(page: Page, report: Report) -> Section:
+    counts: dict[str, Counter[str]] = {file.path: Counter() for file in report.files}
+    for finding in report.findings:
+        path = finding.path if finding.path in counts or not finding.anchor else finding.anchor.path
+        counts.get(path, Counter())[finding.priority] += 1
+    files = sorted(report.files, key=lambda file: min(counts[file.path], default="none"))
+    shown = page.shown(len(files))
+    heads = [page.own("File", "文件"), page.own("Result", "结果"), page.own("Skills", "技能")]
+    if any(file.summary for file in files):
+        heads.append(page.own("What changed", "改动"))
+    rows = [_file_row(page, file, counts[file.path])[: len(heads)] for file in files[:shown]]
+    listing = f"{table(heads, rows)}\n\n{page.more(len(files) - shown)}".rstrip() if files else ""
+    return page.folded(Text(f"Files ({len(files)})", f"各文件结果（{len(files)}）"), listing)
+
+
+def method(page: Page, report: Report) -> Section:
+    withheld = Counter(entry.kind for entry in report.withheld)
+    kinds = ", ".join(f"{count} {_WITHHELD[kind].of(page.language)}" for kind, count in withheld.items())
+    facts = [
+        page.labelled(Text("Skills", "使用的技能"), ", ".join(map(code_span, report.skills))),
+        page.labelled(Text("Model", "模型"), _model(page, report.model) if report.model else ""),
+        page.labelled(Text("Withheld", "未报告的线索"), kinds),
+    ]
+    items = [fact.markdown for fact in facts if fact.markdown]
+    for operator, entry, probed, reason in report.probes:
+        ran = page.own("tiling was run on boundary inputs", "已用边界输入运行 tiling")
+        not_run = page.own("tiling was not run: ", "未运行 tiling：") + page.prose(reason or "")
+        items.append(f"{code_span(operator)} {code_span(entry)} {ran if probed else not_run}")
+    return page.folded(Text("How it was reviewed", "检视方式"), page.bullets(items))
+
+
+def _file_row(page: Page, file: FileResult, counts: Counter[str]) -> list[str]:
+    results = [f"{counts[priority]} × {priority}" for priority in PRIORITIES if counts[priority]]
+    if file.status != "reviewed" or not results:
+        results.append(_STATUSES[file.status].of(page.language))
+    skills = sorted({skill for hunk in file.hunks for skill in hunk.skills})
+    return [code_span(file.path), ", ".join(results), page.prose(", ".join(skills)), page.prose(file.summary or "")]
+
+
+def _model(page: Page, model: ModelUse) -> str:
+    use = page.own(
+        f"{counted(model.calls, 'call')} ({model.cached_calls} from the cache), "
+        f"{model.input_tokens:,} tokens in and {model.output_tokens:,} out",
+        f"调用 {model.calls} 次（{model.cached_calls} 次来自缓存），"
+        f"输入 {model.input_tokens:,} token，输出 {model.output_tokens:,} token",
+    )
+    cost = "" if model.cost is None else page.own(f", cost {model.cost:.4f}", f"，费用 {model.cost:.4f}")
+    return f"{code_span(model.name)} {use}{cost}"
