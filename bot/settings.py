@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from bot.errors import InputError
 from bot.limits import MAX_SETTINGS_BYTES
 from bot.text import Language
 
 SETTINGS_FILE = ".opcritic.toml"
+
+Form = TypeVar("Form")
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class Silence:
     reason: str
     rules: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.reason.strip() and (self.rules or self.paths)):
+            raise ValueError("it needs a reason, and rules or paths")
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,13 @@ class Settings:
     commit_status: bool = False
     explain_failed_builds: bool = False
 
+    def __post_init__(self) -> None:
+        if self.max_inline_comments < 0:
+            raise ValueError("max_inline_comments cannot be negative")
 
-def parse_settings(text: str, source: str) -> Settings:
+
+def parse_toml(form: type[Form], text: str, source: str) -> Form:
+    """A TOML file as a dataclass. Raises InputError with the first thing that is wrong."""
     # Most reviews have no settings file, and pydantic takes longer to import than they take to run.
     import tomllib
 
@@ -61,22 +72,25 @@ def parse_settings(text: str, source: str) -> Settings:
     if len(text) > MAX_SETTINGS_BYTES:
         raise InputError(f"{source} is larger than {MAX_SETTINGS_BYTES // 1024} KB")
     try:
-        return TypeAdapter(Settings).validate_python(_normalised(tomllib.loads(text)))
+        return TypeAdapter(form).validate_python(_normalised(tomllib.loads(text)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}") from error
     except ValidationError as error:
         first = error.errors()[0]
         cause = "no such setting" if first["type"] == "unexpected_keyword_argument" else first["msg"]
-        raise InputError(f"{source}: {'.'.join(map(str, first['loc']))}: {cause}") from error
+        cause = cause.removeprefix("Value error, ").replace("valid tuple", 'list, such as ["a", "b"]')
+        raise InputError(": ".join(filter(None, (source, ".".join(map(str, first["loc"])), cause)))) from error
 
 
 def _normalised(value: Any) -> Any:
-    """Accept `Disabled-Rules` for `disabled_rules`, and `zh-CN` for `zh`."""
+    """Accept `Disabled-Rules` for `disabled_rules`, `zh-CN` for `zh` and `p1` for `P1`."""
     if isinstance(value, list):
         return [_normalised(item) for item in value]
     if not isinstance(value, dict):
         return value
     table = {key.lower().replace("-", "_"): _normalised(item) for key, item in value.items()}
     if isinstance(language := table.get("language"), str):
-        table["language"] = language.strip().lower().replace("_", "-").partition("-")[0]
+        table["language"] = language.strip().lower().replace("_", "-").partition("-")[0].replace("c++", "cpp")
+    if isinstance(priority := table.get("priority"), str):
+        table["priority"] = priority.strip().upper()
     return table

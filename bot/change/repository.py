@@ -135,13 +135,19 @@ class Repository:
         self.run("update-index", "-z", "--index-info", stdin="".join(rows).encode(), environment=environment)
         return GitSnapshot(self, self._line("write-tree", environment=environment))
 
-    def merge(self, base: Snapshot, target: Snapshot, head: Snapshot) -> Merge:
-        assert isinstance(head, GitSnapshot) and base.commit and target.commit
+    def scratch_commit(self, snapshot: GitSnapshot, parent: str | None) -> str:
+        """A commit that lasts until the repository is closed."""
         self._scratch_folder()
         identity = {f"GIT_{who}_{what}": "opcritic" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
-        tip = head.commit or self._line(
-            "commit-tree", "--no-gpg-sign", "-p", base.commit, "-m", "head", head.tree, environment=identity
+        parents = ("-p", parent) if parent else ()
+        return self._line(
+            "commit-tree", "--no-gpg-sign", *parents, "-m", "scratch", snapshot.tree, environment=identity
         )
+
+    def merge(self, base: Snapshot, target: Snapshot, head: Snapshot) -> Merge:
+        assert isinstance(head, GitSnapshot) and target.commit
+        self._scratch_folder()
+        tip = head.commit or self.scratch_commit(head, base.commit)
         try:
             output = self.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", target.commit, tip)
         except GitError as error:

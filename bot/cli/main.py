@@ -1,0 +1,64 @@
+"""The entry point. Only the module of the command that is run gets imported."""
+
+import importlib.util
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from bot.errors import InputError, LimitError, UnreadableError
+
+BAD_INPUT = 2
+COMMANDS = ("review", "scan", "probe", "history", "ci", "triage", "skills", "serve", "jobs", "stats", "doctor")
+
+
+def main() -> None:
+    if os.environ.get("OPCRITIC_DEBUG"):
+        logging.basicConfig()
+        logging.getLogger("bot").setLevel(logging.DEBUG)
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    try:
+        _application(asked or COMMANDS)(prog_name="opcritic")
+    except (InputError, LimitError, UnreadableError) as error:
+        from bot.render.terminal import printable
+
+        print(f"opcritic: {printable(' '.join(str(error).split()))}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+
+
+def _application(names: "list[str] | tuple[str, ...]") -> typer.Typer:
+    # Typer's own tracebacks show local variables, which may hold a token.
+    application = typer.Typer(
+        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    application.callback()(_root)
+    for name in names:
+        if not importlib.util.find_spec(f"bot.cli.{name}"):
+            continue
+        command = importlib.import_module(f"bot.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            application.add_typer(command, name=name)
+        else:
+            application.command(name)(command)
+    return application
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"opcritic {version('opcritic')}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Review changes to operator repositories, and to any C++ or Python code.
+
+    Exit status: 0 done, 1 a finding reached --fail-on, 2 bad input or settings, 3 the review is incomplete.
+    """

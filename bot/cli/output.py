@@ -1,0 +1,33 @@
+"""Prints a report and gives the exit status that goes with it."""
+
+import os
+import sys
+
+from bot.cli.options import Format
+from bot.findings import Priority
+from bot.render.json_report import render_json
+from bot.render.sarif import render_sarif
+from bot.render.terminal import render_text
+from bot.report import Report
+
+FAILED_ON_FINDING = 1
+INCOMPLETE = 3
+
+
+def print_report(report: Report, output_format: Format) -> None:
+    if output_format == "markdown":
+        from bot.render.markdown import render_markdown
+
+        text = render_markdown(report)
+    elif output_format == "text":
+        text = render_text(report, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+    else:
+        text = render_json(report) if output_format == "json" else render_sarif(report)
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def exit_status(report: Report, fail_on: Priority | None) -> int:
+    if not report.complete:
+        return INCOMPLETE
+    return FAILED_ON_FINDING if fail_on and any(finding.priority <= fail_on for finding in report.findings) else 0

@@ -1,0 +1,85 @@
+"""`opcritic review`."""
+
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.change import sources
+from bot.change.model import Change
+from bot.change.repository import Repository
+from bot.cli import options as flags
+from bot.cli.output import exit_status, print_report
+from bot.errors import InputError
+from bot.limits import MAX_PATCH_BYTES
+from bot.review.pipeline import review
+from bot.review.rulebook import repository_settings
+
+
+def command(
+    url: Annotated[
+        str | None, typer.Argument(metavar="[PR_URL]", help="A pull request on GitHub, GitCode or Gitea.")
+    ] = None,
+    repo: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The git repository; by default this folder.")
+    ] = None,
+    base: Annotated[str | None, typer.Option(metavar="REV", help="The target; by default the default branch.")] = None,
+    head: Annotated[
+        str | None, typer.Option(metavar="REV", help="What to review; by default the working tree.")
+    ] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Review what the next commit would hold.")] = False,
+    diff: Annotated[Path | None, typer.Option(metavar="FILE", help="Review a patch; - is standard input.")] = None,
+    post: Annotated[bool, typer.Option("--post", help="Post the review on the pull request.")] = False,
+    paths: Annotated[list[str] | None, typer.Option("--path", metavar="PATH", help="Review only this part.")] = None,
+    output_format: flags.FormatOption = "text",
+    language: flags.LanguageOption = None,
+    fail_on: flags.FailOnOption = None,
+    no_llm: flags.NoModelOption = False,
+    rules: flags.RulesOption = None,
+    skills: flags.SkillsOption = None,
+    config: flags.ConfigOption = None,
+    skill_folders: flags.SkillFoldersOption = None,
+    jobs: flags.JobsOption = None,
+) -> None:
+    """Report what a change introduced: the working tree, a range of commits, a patch or a pull request."""
+    given = {"a pull request's URL": url, "--head": head, "--staged": staged, "--diff": diff}
+    if len(named := [name for name, value in given.items() if value]) > 1:
+        raise InputError(f"{named[0]} and {named[1]} each name the change: give one of them")
+    if url and (repo or base):
+        raise InputError("a pull request has its own repository and base: leave out --repo and --base")
+    if post and not url:
+        raise InputError("--post needs a pull request's URL")
+    options = replace(
+        flags.review_options(language, rules, skills, config, skill_folders, jobs), paths=tuple(paths or ())
+    )
+    model = flags.chosen_model(no_llm)
+
+    with ExitStack() as stack:
+        if url:
+            from bot.forges.pull_requests import open_pull_request
+
+            pull_request = stack.enter_context(open_pull_request(url))
+            change = pull_request.change
+        elif diff:
+            repository = stack.enter_context(Repository(repo or ".")) if repo or base else None
+            source = "standard input" if str(diff) == "-" else str(diff)
+            change = sources.from_patch(flags.read_input(diff, MAX_PATCH_BYTES + 1), source, repository, base)
+        else:
+            change = _local_change(stack.enter_context(Repository(repo or ".")), base, head, staged)
+        report = review(change, options, model)
+        print_report(report, output_format)
+        if post:
+            print(pull_request.publish(report), file=sys.stderr)
+    raise typer.Exit(exit_status(report, fail_on))
+
+
+def _local_change(repository: Repository, base: str | None, head: str | None, staged: bool) -> Change:
+    if head or not repository.has_working_tree:
+        return sources.between(repository, base or repository.default_branch(), head or "HEAD")
+    change = sources.uncommitted(repository, base or ("HEAD" if staged else repository.default_branch()), staged)
+    # The target's settings apply, but broken ones on the user's own disk are theirs to mend now.
+    repository_settings(change.head)
+    return change

@@ -1,0 +1,80 @@
+"""What can be said of a change without a model."""
+
+import re
+from collections.abc import Sequence
+
+from bot.change.model import Change, FileChange
+from bot.findings import Finding
+from bot.operators.layout import Role, operator_root, role_of
+from bot.report import Summary
+from bot.syntax.languages import language_of
+from bot.text import Language, Text
+
+_MOST_PARTS_NAMED = 8
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_ROLE_NAMES: dict[Role, Text] = {
+    "definition": Text("definition", "算子定义"),
+    "proto": Text("proto", "原型"),
+    "tiling": Text("tiling", "tiling"),
+    "infershape": Text("shape inference", "shape 推导"),
+    "host": Text("host code", "host 代码"),
+    "graph": Text("graph code", "图模式代码"),
+    "kernel": Text("kernel", "kernel"),
+    "aicpu": Text("AI CPU kernel", "AI CPU kernel"),
+    "api": Text("API", "API"),
+    "config": Text("binary configuration", "二进制配置"),
+    "readme": Text("docs", "文档"),
+    "docs": Text("docs", "文档"),
+    "example": Text("examples", "样例"),
+    "test": Text("tests", "测试"),
+}
+
+
+def language_of_change(change: Change) -> Language:
+    """The title decides; the description only where a good part of it is Chinese, since templates often are."""
+    chinese_description = len(_HAN.findall(change.description)) * 5 > len(change.description)
+    return "zh" if _HAN.search(change.title) or chinese_description else "en"
+
+
+def factual_summary(change: Change, findings: Sequence[Finding]) -> Summary:
+    parts: dict[str, list[tuple[FileChange, Role]]] = {}
+    for file in change.files:
+        root = operator_root(change.head, file.path)
+        parts.setdefault(root or file.path.partition("/")[0], []).append((file, role_of(file.path, root)))
+    largest = sorted(parts, key=lambda name: -sum(len(file.added) for file, _ in parts[name]))
+    size = _size(change.files)
+    return Summary(
+        purpose=Text(f"Changes {size.en}.", f"共变更 {size.zh}。"),
+        main_changes=tuple(_part(name, parts[name]) for name in largest[:_MOST_PARTS_NAMED]),
+        risk=_risk(findings),
+        tests=_tests([entry for entries in parts.values() for entry in entries]),
+    )
+
+
+def _size(files: Sequence[FileChange]) -> Text:
+    added = sum(len(file.added) for file in files)
+    removed = sum(len(hunk.removed) for file in files for hunk in file.hunks)
+    noun = "file" if len(files) == 1 else "files"
+    return Text(f"{len(files)} {noun} (+{added} −{removed})", f"{len(files)} 个文件（+{added} −{removed}）")
+
+
+def _part(name: str, entries: list[tuple[FileChange, Role]]) -> Text:
+    size = _size([file for file, _ in entries])
+    roles = dict.fromkeys(_ROLE_NAMES[role] for _, role in entries if role in _ROLE_NAMES)
+    english, chinese = ", ".join(role.en for role in roles), "、".join(role.zh for role in roles)
+    return Text(f"`{name}`: {size.en}; {english}".rstrip("; "), f"`{name}`：{size.zh}；{chinese}".rstrip("；"))
+
+
+def _risk(findings: Sequence[Finding]) -> Text | None:
+    if any(finding.blocking for finding in findings):
+        return Text("High: a check found a blocking defect.", "高：检查发现了阻塞性缺陷。")
+    return None
+
+
+def _tests(entries: list[tuple[FileChange, Role]]) -> Text | None:
+    roles = [role for file, role in entries if language_of(file.path) in ("cpp", "python") and role != "example"]
+    if set(roles) <= {"test"}:
+        return None
+    if count := roles.count("test"):
+        return Text(f"Test files changed with the code: {count}.", f"随代码一起变更的测试文件：{count} 个。")
+    return Text("Code changed, and no test file did.", "代码有变更，但没有测试文件随之变更。")

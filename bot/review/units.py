@@ -1,0 +1,46 @@
+"""Groups files into units of work, and spreads many of them over processes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from bot.change.snapshot import Snapshot
+from bot.operators.layout import operator_root
+
+Result = TypeVar("Result")
+
+# Fewer are done before a second process would have started.
+_FILES_WORTH_FORKING = 12
+
+
+class Unit(NamedTuple):
+    """The files of one operator, or one file that belongs to none."""
+
+    root: str | None
+    paths: tuple[str, ...]
+
+
+def units_of(snapshot: Snapshot, paths: Iterable[str]) -> list[Unit]:
+    by_root: dict[str | None, list[str]] = {}
+    for path in paths:
+        by_root.setdefault(operator_root(snapshot, path), []).append(path)
+    loose = by_root.pop(None, [])
+    return [Unit(root, tuple(inside)) for root, inside in by_root.items()] + [Unit(None, (path,)) for path in loose]
+
+
+def map_units(work: Callable[[Unit], Result], units: Sequence[Unit], jobs: int) -> list[Result]:
+    if jobs < 2 or len(units) < 2 or sum(len(unit.paths) for unit in units) < _FILES_WORTH_FORKING:
+        return [work(unit) for unit in units]
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Forked workers inherit `work`, whose snapshots and rules cannot be pickled.
+    forked = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(min(jobs, len(units)), forked, _inherited.append, (work,)) as pool:
+        return list(pool.map(_work_on, units, chunksize=1 + len(units) // 500))
+
+
+_inherited: list[Callable[[Unit], Any]] = []
+
+
+def _work_on(unit: Unit) -> Any:
+    return _inherited[0](unit)
