@@ -10,7 +10,8 @@ from bot.diagnose.logs.wording import function_name, quoted_names
 
 # The path is whatever precedes the position: it may hold spaces, or the end of a line that another process wrote.
 _DIAGNOSTIC = re.compile(
-    r"(?P<path>.+?):(?P<line>\d+):(?:\d+:)? +(?P<level>(?:fatal )?error|warning|note|(?:致命)?错误|警告|附注)[:：] ?(?P<text>.*)"
+    r"(?P<path>.+?):(?P<line>\d+):(?:\d+:)? +"
+    r"(?P<level>(?:fatal )?error|warning|note|(?:致命)?错误|警告|附注)[:：] ?(?P<text>.*)"
 )
 _INSTANTIATION = re.compile(r"(?P<path>.+?):(?P<line>\d+):(?:\d+:)? +(?:recursively )?(?:required|in .constexpr.) ")
 _INCLUDED_FROM = re.compile(r"(?:In file included| +) from (?P<path>.+?):\d+(?::\d+)?[:,]$")

@@ -1,0 +1,1 @@
+"""Decides whose change broke a build."""

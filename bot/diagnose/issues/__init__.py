@@ -1,0 +1,1 @@
+"""Holds the claims of an issue report against the code."""

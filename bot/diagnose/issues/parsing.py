@@ -1,0 +1,99 @@
+"""Takes an issue's Markdown apart into sentences and pasted code."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from bot.diagnose.issues.topics import alleges_a_fault
+from bot.errors import InputError
+
+MAX_ISSUE_CHARACTERS = 500_000
+MAX_SENTENCE_CHARACTERS = 2000
+MAX_SCRIPTS = 10
+
+_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
+_SOFT_BREAK = re.compile(r"(?<=[,，、:：])\s*\n\s*|\n\s*(?=[a-z`(（])")
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# Issue templates have sections that describe the wish or the machine, not the defect.
+_NOT_THE_DEFECT = re.compile(r"\W*(?:expected|environment|suggest|proposed|workaround|预期|期望|环境|建议|规避)", re.IGNORECASE)
+_WISH = re.compile(r"\W*(?:please|thanks|could you|请|谢谢|希望)", re.IGNORECASE)
+_SUFFIXES = {"python": "py", "py": "py", "python3": "py", "cpp": "cpp", "c++": "cpp", "cc": "cpp", "c": "cpp"}
+_LOOKS_LIKE = {
+    "py": re.compile(r"^(?:import \w|from [\w.]+ import |def \w+\(|@pypto)", re.MULTILINE),
+    "cpp": re.compile(r'^#include [<"]', re.MULTILINE),
+}
+
+
+class ParsedIssue(NamedTuple):
+    claims: tuple[str, ...]
+    """The sentences that say something is wrong."""
+    prose: str
+    scripts: dict[str, str]
+    """Pasted source code, under made-up file names."""
+    output: str
+    """The other code blocks: logs, tracebacks, commands."""
+
+
+def parse_issue(text: str) -> ParsedIssue:
+    if len(text) > MAX_ISSUE_CHARACTERS:
+        raise InputError(f"the issue is longer than the limit of {MAX_ISSUE_CHARACTERS:,} characters")
+    if "\0" in text:
+        raise InputError("the issue is binary or UTF-16, not text: save it as UTF-8")
+    if not text.strip():
+        raise InputError("the issue is empty")
+    tokens = MarkdownIt("commonmark", {"html": False}).parse(_HTML_COMMENT.sub("", text))
+    scripts: dict[str, str] = {}
+    output = []
+    for block in (token for token in tokens if token.type in ("fence", "code_block")):
+        source = textwrap.dedent(block.content)
+        if (suffix := _source_suffix(block.info, source)) and len(scripts) < MAX_SCRIPTS:
+            scripts[f"pasted-{len(scripts) + 1}.{suffix}"] = source
+        else:
+            output.append(source)
+    sentences = [sentence for passage in _passages(tokens) for sentence in _sentences(passage)]
+    return ParsedIssue(
+        claims=tuple(dict.fromkeys(filter(_is_claim, sentences))),
+        prose="\n".join(token.content for token in tokens if token.type == "inline"),
+        scripts=scripts,
+        output="\n".join(output),
+    )
+
+
+def _source_suffix(label: str, source: str) -> str | None:
+    labelled = _SUFFIXES.get(label.strip().lower().partition(" ")[0])
+    return labelled or next((suffix for suffix, look in _LOOKS_LIKE.items() if look.search(source)), None)
+
+
+def _passages(tokens: list[Token]) -> list[str]:
+    """The title and each paragraph about the defect. One that ends in a colon takes in the bare list below it."""
+    passages: list[str] = []
+    about_the_defect, open_ended = True, False
+    for at, token in enumerate(tokens):
+        if token.type != "inline":
+            continue
+        if tokens[at - 1].type == "heading_open" and at > 1:
+            about_the_defect, open_ended = not _NOT_THE_DEFECT.match(token.content), False
+        elif open_ended and not alleges_a_fault(token.content):
+            passages[-1] += f" {' '.join(token.content.split())}"
+            open_ended = token.level > 1
+        elif about_the_defect:
+            passages.append(token.content)
+            open_ended = token.content.endswith((":", "："))
+    return passages
+
+
+def _sentences(passage: str) -> Iterator[str]:
+    for line in _SOFT_BREAK.sub(" ", passage).split("\n"):
+        for sentence in _SENTENCE_END.split(line):
+            yield " ".join(sentence.split())[:MAX_SENTENCE_CHARACTERS]
+
+
+def _is_claim(sentence: str) -> bool:
+    # A shorter one is a template's label, such as "问题描述" or "Bug report".
+    substantial = len(sentence.encode()) > 18
+    asks = sentence.endswith(("?", "？")) or _WISH.match(sentence) or _NOT_THE_DEFECT.match(sentence)
+    return substantial and not asks and alleges_a_fault(sentence)

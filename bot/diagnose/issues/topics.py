@@ -1,0 +1,57 @@
+"""The words, in English and Chinese, with which people describe each kind of defect."""
+
+import re
+
+from bot.findings import Category
+
+_WORDS: dict[Category, str] = {
+    "div-zero": r"divi\w+ by (?:zero|0)|zero divisor|div-?zero|modulo (?:by )?zero|sigfpe|floating.point exception"
+    r"|除以? ?[零0]|除数(?:为|是|变成) ?[零0]|浮点异常",
+    "empty-tensor": r"(?:zero|no|0) (?:blocks|cores)|block ?dim\w* (?:is|of|=+|becomes) ?(?:0|zero)"
+    r"|(?:核数|block ?dim) ?(?:为|是|=+) ?[零0]",
+    "overflow": r"overflow|underflow|wraps? around|truncat|溢出|回绕|截断",
+    "tiling-key": r"tiling.?key",
+    "tiling-data": r"tiling.?(?:data|struct)|tiling ?结构体",
+    "dtype-drift": r"dtypes?|data.?types?|数据类型|(?<![a-z])(?:q?u?int|float|fp|bf|bfloat|complex)\d+|(?<![a-z])bool(?![a-z])",
+    "attr-drift": r"default value|defaults? (?:to|is|of|differ)|attribute|默认值|属性",
+    "doc-drift": r"comment|prototype|注释|函数原型",
+    "null-deref": r"null|空指针|判空",
+    "uninit": r"uninitiali[sz]ed|never (?:set|initiali[sz]ed)|未初始化|未赋值",
+    "unchecked-status": r"return (?:value|code)|status|返回值|返回码",
+    "log-format": r"format (?:string|specifier)|placeholder|格式化|占位符",
+    "buffer-bounds": r"out.of.bounds|overrun|越界",
+    "sync": r"syncall|deadlock|schedule.?mode|同步|死锁",
+    "resource-pairing": r"leak|never (?:freed|released|restored)|泄[漏露]|未释放|未恢复",
+    "dynamic-shape": r"dynamic (?:shape|rank)|unknown (?:dim|rank)|动态 ?(?:shape|形状)",
+    "copy-paste": r"copy.(?:and.)?paste|typo|复制粘贴|笔误",
+    "api-mismatch": r"(?<![a-z])rank(?![a-z])|number of (?:dimensions|arguments)|维度?数|维度不|降维|秩|参数个数",
+    "build-variant": r"debug build|cpu_debug|release build|调试(?:模式|版本)",
+}
+_TOPICS = {category: re.compile(words, re.IGNORECASE) for category, words in _WORDS.items()}
+_FAULT = re.compile(
+    r"\bbug|wrong|incorrect|fail|error|crash|corrupt|broke|reject|refus|missing|omit|lack|mismatch|inconsisten|disagree"
+    r"|differ|unsupported|\bnot\b|n't|\bnever\b|\bno\b|\bwithout\b|cause|\bhangs?\b|segfault|garbage|ignor|drop|instead of"
+    r"|another|before|divi\w+ by|overflow|underflow|leak|uninitiali|out.of.bounds|deadlock|sigfpe|typo|unchecked"
+    r"|错|失败|崩溃|异常|损坏|踩|拒绝|缺|漏|不|未|没有|无法|导致|卡死|问题|除以? ?[零0]|溢出|越界|死锁|笔误|丢",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(
+    r"(?:\bno|\bnot|n't|\bnever|\bwithout)\s+(?:\w+\s+){0,2}$|(?:不会|不是|并非|没有|未|不存在|不再|无)(?:发生|出现|触发|导致)?\s*$",
+    re.IGNORECASE,
+)
+# Denying one of these says that the defect is absent. Denying a check or a branch says that it is present.
+_SYMPTOMS: tuple[Category, ...] = ("div-zero", "overflow", "buffer-bounds", "api-mismatch", "copy-paste")
+
+
+def alleges_a_fault(sentence: str) -> bool:
+    return bool(_FAULT.search(sentence) or _TOPICS["empty-tensor"].search(sentence))
+
+
+def topics_of(sentence: str) -> list[Category]:
+    """The kinds of defect that a sentence says are there."""
+    return [
+        category
+        for category, words in _TOPICS.items()
+        if (found := words.search(sentence))
+        and not (category in _SYMPTOMS and _DENIAL.search(sentence[: found.start()]))
+    ]
