@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
@@ -83,8 +84,7 @@ class Repository:
 
     def snapshot(self, revision: str) -> GitSnapshot:
         commit = self.commit(revision)
-        first_line = self.read_object(commit).partition(b"\n")[0]
-        return GitSnapshot(self, first_line.removeprefix(b"tree ").decode(), commit)
+        return GitSnapshot(self, self._header_values(commit, "tree")[0], commit)
 
     def empty_snapshot(self) -> GitSnapshot:
         return GitSnapshot(self, self._line("hash-object", "-t", "tree", "--stdin"))
@@ -93,8 +93,10 @@ class Repository:
         return decode(self.read_object(commit).partition(b"\n\n")[2]).strip()
 
     def parents(self, commit: str) -> list[str]:
-        header = self.read_object(commit).partition(b"\n\n")[0].split(b"\n")
-        return [line.removeprefix(b"parent ").decode() for line in header if line.startswith(b"parent ")]
+        return self._header_values(commit, "parent")
+
+    def commit_time(self, commit: str) -> datetime:
+        return datetime.fromtimestamp(int(self._header_values(commit, "committer")[0].split()[-2]), UTC)
 
     def default_branch(self) -> str:
         for name in _USUAL_DEFAULT_BRANCHES:
@@ -156,6 +158,10 @@ class Repository:
             output = error.stdout
         tree, *conflicts = filter(None, decode(output).split("\0"))
         return Merge(GitSnapshot(self, tree), tuple(conflicts))
+
+    def _header_values(self, commit: str, field: str) -> list[str]:
+        header = decode(self.read_object(commit).partition(b"\n\n")[0]).split("\n")
+        return [line.removeprefix(f"{field} ") for line in header if line.startswith(f"{field} ")]
 
     def _line(self, *arguments: str, environment: Mapping[str, str] | None = None) -> str:
         return os.fsdecode(self.run(*arguments, environment=environment)).strip()

@@ -71,6 +71,9 @@ class FileRule(_Rule):
     roles: Collection[Role] | None = None
     """None means every role but tests, inside an operator or not."""
 
+    def reads(self, language: SourceLanguage, role: Role) -> bool:
+        return language in self.languages and (role != "test" if self.roles is None else role in self.roles)
+
 
 @dataclass(frozen=True, kw_only=True)
 class OperatorRule(_Rule):

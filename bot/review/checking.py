@@ -1,7 +1,7 @@
 """Runs rules and turns their answers into findings. A rule that fails costs only its own answers."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from bot.checks.rule import Answer, Defect, FileRule, OperatorRule, Rule, SourceFile, Undecided
@@ -64,12 +64,9 @@ class Checker:
             self._operator = Operator(self.code, root, self.rulebook.settings)
         return self._operator
 
-    def file_rules(self, path: str, root: str | None) -> Iterator[FileRule]:
+    def file_rules(self, path: str, root: str | None) -> list[FileRule]:
         language, role = language_of(path), role_of(path, root)
-        for rule in self.rulebook.rules:
-            if isinstance(rule, FileRule) and language in rule.languages:
-                if role != "test" if rule.roles is None else role in rule.roles:
-                    yield rule
+        return [rule for rule in self.rulebook.rules if isinstance(rule, FileRule) and rule.reads(language, role)]
 
     def operator_rules(self, unit: Unit) -> list[OperatorRule]:
         roles = {role_of(path, unit.root) for path in unit.paths}

@@ -30,9 +30,11 @@ _DEFAULTS = Options()
 _MOST_FILES_NAMED = 3
 
 
-def review(change: Change, options: Options = _DEFAULTS, model: "ModelSettings | None" = None) -> Report:
-    """What the change introduced."""
-    rulebook = load_rulebook(change.target, options)
+def review(
+    change: Change, options: Options = _DEFAULTS, model: "ModelSettings | None" = None, rulebook: Rulebook | None = None
+) -> Report:
+    """What the change introduced, by the target branch's rulebook unless one is given."""
+    rulebook = rulebook or load_rulebook(change.target, options)
     head = Codebase(change.head)
     files = [_file_result(file, head, rulebook, options) for file in change.files]
     # A deleted file has nothing to read, but its operator may have needed it.
@@ -59,9 +61,11 @@ def review(change: Change, options: Options = _DEFAULTS, model: "ModelSettings |
     return finished(report, head, change)
 
 
-def scan(snapshot: Snapshot, paths: Sequence[str] = (), options: Options = _DEFAULTS) -> Report:
+def scan(
+    snapshot: Snapshot, paths: Sequence[str] = (), options: Options = _DEFAULTS, rulebook: Rulebook | None = None
+) -> Report:
     """Every finding that touches these files or folders, old or new."""
-    rulebook = load_rulebook(snapshot, options)
+    rulebook = rulebook or load_rulebook(snapshot, options)
     places = paths or [""]
     files = [
         FileResult(path, "skipped" if reason else "reviewed", reason)

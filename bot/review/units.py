@@ -1,7 +1,7 @@
 """Groups files into units of work, and spreads many of them over processes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from bot.change.snapshot import Snapshot
 from bot.operators.layout import operator_root
@@ -30,17 +30,7 @@ def units_of(snapshot: Snapshot, paths: Iterable[str]) -> list[Unit]:
 def map_units(work: Callable[[Unit], Result], units: Sequence[Unit], jobs: int) -> list[Result]:
     if jobs < 2 or len(units) < 2 or sum(len(unit.paths) for unit in units) < _FILES_WORTH_FORKING:
         return [work(unit) for unit in units]
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from bot.review.processes import ForkedPool
 
-    # Forked workers inherit `work`, whose snapshots and rules cannot be pickled.
-    forked = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(min(jobs, len(units)), forked, _inherited.append, (work,)) as pool:
-        return list(pool.map(_work_on, units, chunksize=1 + len(units) // 500))
-
-
-_inherited: list[Callable[[Unit], Any]] = []
-
-
-def _work_on(unit: Unit) -> Any:
-    return _inherited[0](unit)
+    with ForkedPool(work, min(jobs, len(units))) as pool:
+        return pool.map(units)
