@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from bot.change.snapshot import Snapshot
 
-_INSTALLED = re.compile(r"^/usr/(?:local/)?(?:include|lib|share)|/(?:site|dist)-packages/|/lib/python\d|/Ascend/|/_deps/")
+_INSTALLED = re.compile(
+    r"^/usr/(?:local/)?(?:include|lib|share)|/(?:site|dist)-packages/|/lib/python\d|/Ascend/|/_deps/"
+)
 # Parallel jobs write into each other's lines: `[ 40%] Building CXX object a.osrc/b.cpp:3:1: error`.
 _OTHER_OUTPUT = re.compile(r"^.*\s|^.*?\.o(?=\w)")
 

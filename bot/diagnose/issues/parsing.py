@@ -19,7 +19,9 @@ _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s
 _SOFT_BREAK = re.compile(r"(?<=[,，、:：])\s*\n\s*|\n\s*(?=[a-z`(（])")
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # Issue templates have sections that describe the wish or the machine, not the defect.
-_NOT_THE_DEFECT = re.compile(r"\W*(?:expected|environment|suggest|proposed|workaround|预期|期望|环境|建议|规避)", re.IGNORECASE)
+_NOT_THE_DEFECT = re.compile(
+    r"\W*(?:expected|environment|suggest|proposed|workaround|预期|期望|环境|建议|规避)", re.IGNORECASE
+)
 _WISH = re.compile(r"\W*(?:please|thanks|could you|请|谢谢|希望)", re.IGNORECASE)
 _SUFFIXES = {"python": "py", "py": "py", "python3": "py", "cpp": "cpp", "c++": "cpp", "cc": "cpp", "c": "cpp"}
 _LOOKS_LIKE = {
