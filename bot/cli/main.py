@@ -11,7 +11,7 @@ import typer
 from bot.errors import InputError, LimitError, UnreadableError
 
 BAD_INPUT = 2
-COMMANDS = ("review", "scan", "probe", "history", "ci", "triage", "skills", "serve", "jobs", "stats", "doctor")
+COMMANDS = ("review", "scan", "probe", "history", "ci", "triage", "skills", "serve", "jobs", "stats", "doctor", "demo")
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 
 from bot.cli.options import Format
 from bot.findings import Priority
@@ -23,11 +24,20 @@ def print_report(report: Report, output_format: Format) -> None:
         text = render_text(report, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
     else:
         text = render_json(report) if output_format == "json" else render_sarif(report)
+    print_utf8(text)
+
+
+def print_utf8(text: str) -> None:
+    """Whatever the locale says, since other programs read these formats."""
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
     sys.stdout.buffer.flush()
 
 
-def exit_status(report: Report, fail_on: Priority | None) -> int:
-    if not report.complete:
+def exit_status(complete: bool, priorities: Iterable[Priority], fail_on: Priority | None) -> int:
+    if not complete:
         return INCOMPLETE
-    return FAILED_ON_FINDING if fail_on and any(finding.priority <= fail_on for finding in report.findings) else 0
+    return FAILED_ON_FINDING if fail_on and any(priority <= fail_on for priority in priorities) else 0
+
+
+def report_status(report: Report, fail_on: Priority | None) -> int:
+    return exit_status(report.complete, (finding.priority for finding in report.findings), fail_on)

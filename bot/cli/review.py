@@ -12,7 +12,7 @@ from bot.change import sources
 from bot.change.model import Change
 from bot.change.repository import Repository
 from bot.cli import options as flags
-from bot.cli.output import exit_status, print_report
+from bot.cli.output import print_report, report_status
 from bot.errors import InputError
 from bot.limits import MAX_PATCH_BYTES
 from bot.review.pipeline import review
@@ -73,7 +73,7 @@ def command(
         print_report(report, output_format)
         if post:
             print(pull_request.publish(report), file=sys.stderr)
-    raise typer.Exit(exit_status(report, fail_on))
+    raise typer.Exit(report_status(report, fail_on))
 
 
 def _local_change(repository: Repository, base: str | None, head: str | None, staged: bool) -> Change:

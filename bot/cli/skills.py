@@ -8,8 +8,10 @@ import typer
 
 from bot.change.snapshot import MemorySnapshot
 from bot.cli import options as flags
+from bot.cli.output import print_utf8
 from bot.errors import InputError
 from bot.registry.loading import REPOSITORY_SKILLS, load_skills
+from bot.registry.reference import rule_reference
 from bot.registry.scaffold import create_skill
 from bot.registry.skill import Skill
 from bot.render.terminal import printable
@@ -71,6 +73,12 @@ def test(
             passed, failed = passed + (not faults), failed + bool(faults)
     print(f"{passed} passed, {failed} failed")
     raise typer.Exit(1 if failed else 0)
+
+
+@command.command()
+def reference() -> None:
+    """Print what each bundled rule reports and leaves alone, as Markdown."""
+    print_utf8(rule_reference())
 
 
 def _root(repo: Path) -> Path:

@@ -76,8 +76,11 @@ def _read_skill(snapshot: Snapshot, path: str, source: str) -> Skill:
         return skill
     from bot.registry.queries import parse_query_rules
 
-    rules = parse_query_rules(snapshot.text(prefix + RULES_FILE), folder + RULES_FILE, skill.paths)
-    return replace(skill, query_rules=rules, checks=(*skill.checks, *(rule.id for rule in rules)))
+    declared = snapshot.text(prefix + RULES_FILE)
+    rules = parse_query_rules(declared, folder + RULES_FILE, skill.paths)
+    return replace(
+        skill, query_rules=rules, query_source=declared, checks=(*skill.checks, *(rule.id for rule in rules))
+    )
 
 
 def _add(skills: dict[str, Skill], skill: Skill) -> None:

@@ -32,6 +32,8 @@ class Skill:
     """The ids of the rules that it owns, which are switched off with it."""
     references: Mapping[str, str] = field(default_factory=dict)
     query_rules: tuple[FileRule, ...] = ()
+    query_source: str = ""
+    """The text that declares the query rules."""
 
 
 def parse_skill(text: str, source: str) -> Skill:

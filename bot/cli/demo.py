@@ -1,0 +1,15 @@
+"""`opcritic demo`."""
+
+from bot.cli import options as flags
+from bot.cli.output import print_report
+from bot.locations import bundled
+from bot.review.examples import review_example
+from bot.review.options import Options
+
+_EXAMPLE = "empty-tensor/examples/new-division-by-zero"
+
+
+def command(output_format: flags.FormatOption = "text", language: flags.LanguageOption = None) -> None:
+    """Review a bundled pull request to an example operator. Needs no repository, key or network."""
+    report = review_example(bundled("skills") / _EXAMPLE, Options(language=language), without_marks=True)
+    print_report(report, output_format)

@@ -1,0 +1,100 @@
+"""One history run: reviews what is not yet done, then writes the files that people read."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bot.change.repository import Repository
+from bot.history.budget import TokenBudget
+from bot.history.commits import PastChange
+from bot.history.results import Results
+from bot.history.tasks import Task, failed_review
+from bot.history.workers import Workers
+from bot.render.html import render_page
+from bot.render.json_report import Json
+from bot.render.sarif import sarif_log
+from bot.review.options import Options
+
+_CHANGE_FIELDS = ("commit", "date", "title", "number", "url")
+
+
+@dataclass(frozen=True)
+class Overview:
+    findings: list[Json]
+    problems: list[str]
+    dates: list[str]
+
+    @property
+    def live(self) -> list[Json]:
+        return [finding for finding in self.findings if finding["fate"]["status"] == "present"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    repository: Repository
+    changes: Sequence[PastChange]
+    tip: str
+    options: Options
+    inputs: str
+    """The digest that a stored review must carry to be reused."""
+    results: Results
+
+    def unfinished(self) -> list[PastChange]:
+        return [change for change in self.changes if (self._stored(change) or {}).get("tip") != self.tip]
+
+    def unreviewed(self) -> list[PastChange]:
+        """Those that need a review, and not just fresh fates."""
+        return [change for change in self.changes if not self._stored(change)]
+
+    def run(self, workers: Workers, budget: TokenBudget | None) -> Iterator[Json]:
+        """Each review, once it is stored."""
+        for task, result in workers.run(self._task(change, budget) for change in self.unfinished()):
+            if isinstance(result, Exception):
+                result = failed_review(self.repository, task, f"its worker died or failed: {result}")
+            if budget and task.model_tokens is not None:
+                budget.settle(task.model_tokens, result)
+            self.results.add({**result, "inputs": self.inputs, "tip": self.tip})
+            yield result
+
+    def write_overview(self, name: str, web_url: str | None) -> Overview:
+        commits = [change.commit for change in self.changes]
+        overview = Overview([], [], [])
+        for review in self.results.reviews(commits):
+            change = {field: review[field] for field in _CHANGE_FIELDS}
+            overview.findings.extend({**finding, "change": change} for finding in review["findings"])
+            overview.problems.extend(f"{review['commit'][:9]}: {problem}" for problem in review["problems"])
+            overview.dates.append(review["date"])
+        page = render_page(
+            name=name,
+            language=self.options.language or "en",
+            findings=overview.findings,
+            problems=overview.problems,
+            tip=self.tip,
+            web_url=web_url,
+            dates=overview.dates,
+        )
+        files = {
+            "index.html": page,
+            "findings.jsonl": "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in overview.findings),
+            "findings.sarif": sarif_log([_at_tip(finding) for finding in overview.live], overview.problems),
+        }
+        for file_name, text in files.items():
+            self.results.write(file_name, [text.encode(errors="replace")])
+        self.results.tidy(commits)
+        return overview
+
+    def _stored(self, change: PastChange) -> Json | None:
+        review = self.results.get(change.commit) or {}
+        holds = review.get("complete") and (review.get("inputs"), review.get("url")) == (self.inputs, change.url)
+        return review if holds else None
+
+    def _task(self, change: PastChange, budget: TokenBudget | None) -> Task:
+        earlier = self._stored(change)
+        tokens = budget.reserve() if budget and not earlier else None
+        return Task(change=change, tip=self.tip, options=self.options, model_tokens=tokens, earlier=earlier)
+
+
+def _at_tip(finding: Json) -> Json:
+    """Evidence and suggestions count lines in the old commit, so they stay behind."""
+    path, line = finding["fate"]["path"], finding["fate"]["line"]
+    return {**finding, "path": path, "line": line, "end_line": line, "evidence": [], "suggestion": None}
