@@ -1,0 +1,114 @@
+"""Lists of data types as comments and pages write them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from bot.operators.dtypes import Dtypes, dtype_meant, dtype_named, in_order
+from bot.operators.passage import Passage
+
+_NAME = r"(?:ge::)?[A-Za-z][A-Za-z0-9_]*"
+_WORD = re.compile(_NAME)
+_REMARK = r"[（(][^（）()]{0,80}[）)]"
+_FILLER = rf"(?:[\s、,，/或和及*`\"'\[\]{{}}:：]|</?[a-z][^<>]*>|\\n|\b(?:and|or)\b|{_REMARK})*+"
+_NEXT_WORD = re.compile(rf"{_FILLER}({_NAME})")
+_NOTHING_MORE = re.compile(rf"{_FILLER}[。.；;]?{_FILLER}")
+_AND_OTHERS = re.compile(
+    rf"{_FILLER}(?:等|\.\.\.|以及|整[型形数]|浮点|复数|布尔|(?:u?int|complex|float\d?|fp\d|etc|\w*Type)(?![A-Za-z0-9_]))",
+    re.IGNORECASE,
+)
+_INTRODUCTION = re.compile(
+    r"(?:类型|dtype)(?:\s|\*)*(?:[仅只]?(?:\s|\*)*支持|为|是|浮点类型)|\b(?:data ?|d)?types?(?: (?:is|are|supports?))?\b",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(r"不支持[^。；\n]*")
+_PLAIN_GAP = re.compile(r"[\s*]*[、,，/][\s*]*|\s*\n[\s*]*")
+
+
+class Word(NamedTuple):
+    place: Passage
+    dtype: str
+    misspelt: bool
+
+
+@dataclass(frozen=True)
+class DtypeList:
+    words: tuple[Word, ...]
+    closed: bool
+    """False if it goes on with "and so on" or with a whole family, such as "integers"."""
+
+    @property
+    def place(self) -> Passage:
+        first, last = self.words[0].place, self.words[-1].place
+        return first.between(first.start, last.end)
+
+    @property
+    def dtypes(self) -> Dtypes:
+        return frozenset(word.dtype for word in self.words)
+
+    def corrected(self, extra: Dtypes, missing: Dtypes) -> str | None:
+        """The list's lines, put right in their own style. None if it holds more than names and separators."""
+        source = self.place.source
+        gaps = [source[left.place.end : right.place.start] for left, right in pairwise(self.words)]
+        if not all(_PLAIN_GAP.fullmatch(gap) for gap in gaps):
+            return None
+        separator = next((gap for gap in gaps if "\n" not in gap), "、" if self.words[0].place.text.isupper() else ", ")
+        written, pending = "", separator
+        for gap, word in zip(["", *gaps], self.words, strict=True):
+            pending = gap if "\n" in gap else pending
+            if word.dtype not in extra:
+                written += (pending if written else "") + word.place.text
+                pending = separator
+        added = [self._spell(dtype) for dtype in in_order(missing)]
+        whole = separator.join(filter(None, [written, *added]))
+        return self.place.lines_with(whole) if whole else None
+
+    def _spell(self, dtype: str) -> str:
+        model = self.words[0].place.text
+        if prefix := re.match(r"(ge::)?DT_", model):
+            return prefix[0] + dtype
+        name = "BFLOAT16" if dtype == "BF16" else dtype
+        return name.lower() if model.islower() else name
+
+
+def lists_in_cell(cell: Passage) -> list[DtypeList]:
+    """A table cell's list, if the cell holds nothing else; otherwise those that its sentences introduce."""
+    found = _list_at(cell)
+    if found and _NOTHING_MORE.fullmatch(cell.source, found.place.end, cell.end):
+        return [found]
+    return lists_in_prose(cell)
+
+
+def lists_in_prose(prose: Passage) -> list[DtypeList]:
+    """Each list that follows words such as `数据类型支持` or `one of the following types:`."""
+    candidates = (_list_at(prose.between(match.end(), prose.end)) for match in prose.matches(_INTRODUCTION))
+    return [found for found in candidates if found]
+
+
+def dtypes_mentioned(text: str) -> Dtypes:
+    return frozenset(filter(None, map(dtype_named, _WORD.findall(text))))
+
+
+def dtypes_affirmed(texts: Sequence[str]) -> Dtypes:
+    """Those mentioned other than to say that some chip does not support them."""
+    return dtypes_mentioned(_DENIAL.sub("", "\n".join(texts)))
+
+
+def _list_at(prose: Passage) -> DtypeList | None:
+    words = tuple(_words_at(prose))
+    if all(word.misspelt for word in words):
+        return None
+    return DtypeList(words, closed=not _AND_OTHERS.match(prose.source, words[-1].place.end, prose.end))
+
+
+def _words_at(prose: Passage) -> Iterator[Word]:
+    position = prose.start
+    while match := _NEXT_WORD.match(prose.source, position, prose.end):
+        exact = dtype_named(match[1])
+        dtype = exact or dtype_meant(match[1])
+        if not dtype:
+            return
+        yield Word(prose.group(match, 1), dtype, misspelt=not exact)
+        position = match.end()

@@ -1,0 +1,75 @@
+"""Follows a name to the expression that it was given, for values that are not plain integers."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.limits import MAX_MACRO_DEPTH
+from bot.operators.signature import Value
+from bot.operators.values import literal_value
+from bot.syntax.codebase import Codebase
+from bot.syntax.constants import parse_expression
+from bot.syntax.nodes import compact, last_name, string_value, strip_casts
+from bot.syntax.scopes import local_variable
+
+NAMES = ("identifier", "qualified_identifier")
+
+
+class Written(NamedTuple):
+    """An expression and the file that holds it."""
+
+    path: str
+    node: Node
+
+
+def initialiser(code: Codebase, path: str, name: Node) -> Written | None:
+    """What a local, a global or a macro that the file can see starts out as."""
+    if local := local_variable(name):
+        return Written(path, local.value) if local.value else None
+    wanted = last_name(name)
+    for reached in code.mentioning(path, wanted):
+        file = code.cpp(reached)
+        values = [variable.value for variable in file.globals if variable.name == wanted]
+        values = values or [constant.value for constant in file.constants.get(wanted, ()) if not constant.offset]
+        if macro := file.macros.get(wanted):
+            values.append(parse_expression(macro.body))
+        if values:
+            return Written(reached, values[0]) if len(values) == 1 and values[0] else None
+    return None
+
+
+def elements(code: Codebase, path: str, node: Node) -> list[Node] | None:
+    """The items of a braced list, written in place or behind a name. None for a list that is built step by step."""
+    for _ in range(MAX_MACRO_DEPTH):
+        if node.type == "initializer_list":
+            return node.named_children
+        if node.type == "compound_literal_expression" or (node.type == "argument_list" and node.named_child_count == 1):
+            node = node.named_children[-1]
+        elif node.type in NAMES and not _grows(code, path, node) and (found := initialiser(code, path, node)):
+            path, node = found
+        else:
+            break
+    return None
+
+
+def value_of(code: Codebase, path: str, node: Node, depth: int = 0) -> Value | None:
+    """A number, truth value, string or list of them."""
+    node = strip_casts(node)
+    if depth > MAX_MACRO_DEPTH:
+        return None
+    if (string := string_value(node)) is not None:
+        return string
+    if (literal := literal_value(compact(node))) is not None:
+        return literal
+    if node.type == "initializer_list":
+        items = [value_of(code, path, item, depth + 1) for item in node.named_children]
+        return None if None in items else tuple(item for item in items if item is not None)
+    if node.type in NAMES and (found := initialiser(code, path, node)):
+        return value_of(code, *found, depth + 1)
+    return None if "." in compact(node) else code.constant(path, node)
+
+
+def _grows(code: Codebase, path: str, name: Node) -> bool:
+    growth = rf"\b{re.escape(last_name(name))}\s*\.\s*(?:push_back|emplace_back|insert|resize|assign)\b"
+    return re.search(growth, code.outline(path).code) is not None

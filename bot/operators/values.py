@@ -1,0 +1,38 @@
+"""Attribute values as code and pages write them."""
+
+import math
+import re
+
+from bot.operators.dtypes import DTYPE_NUMBERS, dtype_named
+from bot.operators.signature import Value
+
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?:f|u?l{0,2})", re.IGNORECASE)
+_QUOTED = re.compile(r"[\"“”'‘’]([^\"“”'‘’]*)[\"“”'‘’]")
+_LIST = re.compile(r"[{\[]([^{}\[\]]*)[}\]]")
+
+
+def literal_value(text: str) -> Value | None:
+    """The value of `2.0f`, `True`, `"mean"`, `{1, 1}` or `ge::DT_INT8`; None for anything else."""
+    text = text.strip()
+    if number := _NUMBER.fullmatch(text):
+        return int(number[1]) if number[1].lstrip("+-").isdigit() else float(number[1])
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if quoted := _QUOTED.fullmatch(text):
+        return quoted[1]
+    if listed := _LIST.fullmatch(text):
+        items = [literal_value(item) for item in re.split(r"[,，]", listed[1]) if item.strip()]
+        return None if None in items else tuple(item for item in items if item is not None)
+    dtype = dtype_named(text) if "DT_" in text else None
+    return DTYPE_NUMBERS[dtype] if dtype else None
+
+
+def same_value(one: Value, other: Value) -> bool:
+    """Floats need only agree as far as people write them out, and words may differ in case."""
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(same_value, one, other))
+    if isinstance(one, str) and isinstance(other, str):
+        return one.lower() == other.lower()
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        return math.isclose(one, other, rel_tol=1e-3) if float in (type(one), type(other)) else one == other
+    return False
