@@ -15,7 +15,7 @@ _QUALIFIERS = re.compile(
     r"|BLOCK_LOCAL|VEC_SCOPE)__\b(?:\(\d, ?\d\))?"
     r"|(?:launch_bounds|attribute)__\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))"
 )
-_ANNOTATIONS = re.compile(r"LAUNCH_BOUND\s*\((?:[^()]|\([^()]*\))*\)|ACLNN_API\b|ASCENDC_EXTERN_C\b")
+_ANNOTATIONS = re.compile(r"LAUNCH_BOUND\s*\((?:[^()]|\([^()]*\))*\)|ACLNN_API\b|ASCENDC_EXTERN_C\b|\[aicore]")
 _EXPORT = re.compile(r"(\n[ \t]*(?:class |struct |extern \"C\" )?)[A-Z][A-Z_]*_(?:API|EXPORT|VISIBILITY)(?=\s+\w)")
 
 _COMPARISON_PAIR = re.compile(rb"<(?<!<<)(?![<=])((?:[^;{}<>|&]|->){1,200}?)\s*(?:\|\||&&)(?:[^;{}<>]|->){1,300}>")

@@ -12,6 +12,7 @@ _DIRECTIVE = re.compile(r"\n[ \t]*#[ \t]*(\w*)((?:[^\\\n]++|\\[ \t]*\n|\\)*+)")
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _DEFINITION = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _INCLUDED = re.compile(r'["<]([^">]+)[">]')
+_ALIAS = re.compile(r"using\s+(\w+)\s*=|typedef\s[^;{]{1,200}?(\w+)\s*;")
 _WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
@@ -63,6 +64,11 @@ class Outline:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(_WORD.findall(self.code))
+
+    @cached_property
+    def aliased(self) -> frozenset[str]:
+        """The names that `using` and `typedef` declare."""
+        return frozenset(using or typedef for using, typedef in _ALIAS.findall(self.code))
 
 
 def _directives(code: str) -> Iterator[Directive]:

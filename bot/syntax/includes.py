@@ -39,7 +39,7 @@ def _nearby(snapshot: Snapshot, path: str, include: Include) -> Iterator[str]:
     name, folders = include.name, list(_folders_above(path))
     for folder in folders if include.is_quoted else [""]:
         yield posixpath.join(folder, name)
-    operator = _operator_of(path)
+    operator = operator_folder(path)
     if operator is not None:
         generation = _generation(path)
         for part in _OPERATOR_FOLDERS:
@@ -59,17 +59,17 @@ def _nearby(snapshot: Snapshot, path: str, include: Include) -> Iterator[str]:
 
 def _only_match(snapshot: Snapshot, path: str, name: str) -> str | None:
     tail = "/" + re.sub(r"^(?:\.\.?/)+", "", name)
-    operator = _operator_of(path)
+    operator = operator_folder(path)
     if operator is not None:
-        own = [found for found in snapshot.files(operator) if f"/{found}".endswith(tail) and _may_serve(found, path)]
+        own = [found for found in snapshot.files(operator) if f"/{found}".endswith(tail) and may_serve(found, path)]
         if own:
             return own[0] if len(own) == 1 else None
     named = snapshot.named(posixpath.basename(name))
-    matches = [found for found in named if f"/{found}".endswith(tail) and _may_serve(found, path)]
+    matches = [found for found in named if f"/{found}".endswith(tail) and may_serve(found, path)]
     return matches[0] if len(matches) == 1 else None
 
 
-def _may_serve(header: str, path: str) -> bool:
+def may_serve(header: str, path: str) -> bool:
     """Stubs, tests, experiments and other chip generations reuse the names of the real headers."""
     apart = {"tests", "test", "stub", "stubs", "examples", "experimental", "third_party"}
     generation = _generation(header)
@@ -86,7 +86,7 @@ def _folders_above(path: str) -> Iterator[str]:
         yield path
 
 
-def _operator_of(path: str) -> str | None:
+def operator_folder(path: str) -> str | None:
     parts = path.split("/")
     return next(("/".join(parts[:index]) for index, part in enumerate(parts) if part in _OPERATOR_FOLDERS), None)
 
