@@ -29,17 +29,17 @@ def of_commit(repository: Repository, revision: str) -> Change:
     commit = repository.commit(revision)
     if parents := repository.parents(commit):
         return between(repository, parents[0], commit)
-    empty, head = repository.empty_snapshot(), repository.snapshot(commit)
-    files = changed_files(repository, empty, head)
     title = repository.message(commit).partition("\n")[0]
-    return Change(files=files, base=empty, head=head, target=empty, repository=repository, title=title)
+    return replace(_from_nothing(repository, repository.snapshot(commit)), title=title)
 
 
-def uncommitted(repository: Repository, base: str, staged: bool = False) -> Change:
-    """The working tree, or only what is staged, like a pull request into `base`."""
-    return _towards(
-        repository, base, repository.commit("HEAD"), repository.staged() if staged else repository.working_tree()
-    )
+def uncommitted(repository: Repository, base: str | None = None, staged: bool = False) -> Change:
+    """The working tree against the default branch, or what is staged against HEAD, unless `base` names another."""
+    head = repository.staged() if staged else repository.working_tree()
+    if base is None and repository.find_commit("HEAD") is None:
+        return _from_nothing(repository, head)
+    base = base or ("HEAD" if staged else repository.default_branch())
+    return _towards(repository, base, repository.commit("HEAD"), head)
 
 
 def from_patch(patch: bytes, source: str, repository: Repository | None = None, base: str | None = None) -> Change:
@@ -57,6 +57,13 @@ def from_patch(patch: bytes, source: str, repository: Repository | None = None, 
     as_applied = {file.path: file for file in changed_files(repository, before, after)}
     files = tuple(as_applied.get(file.path, file) for file in files)
     return Change(files=files, base=before, head=after, target=before, repository=repository)
+
+
+def _from_nothing(repository: Repository, head: GitSnapshot) -> Change:
+    empty = repository.empty_snapshot()
+    return Change(
+        files=changed_files(repository, empty, head), base=empty, head=head, target=empty, repository=repository
+    )
 
 
 def _towards(repository: Repository, target_revision: str, tip: str, head: GitSnapshot) -> Change:

@@ -4,7 +4,8 @@ import importlib.util
 import logging
 import os
 import sys
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -20,15 +21,22 @@ def main() -> None:
         logging.getLogger("bot").setLevel(logging.DEBUG)
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        _application(asked or COMMANDS)(prog_name="opcritic")
+        sys.exit(_application(asked or COMMANDS)(prog_name="opcritic", standalone_mode=False))
+    except typer.TyperException as error:
+        _refuse(error.format_message())
     except (InputError, LimitError, UnreadableError) as error:
-        from bot.render.terminal import printable
-
-        print(f"opcritic: {printable(' '.join(str(error).split()))}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _refuse(str(error))
 
 
-def _application(names: "list[str] | tuple[str, ...]") -> typer.Typer:
+def _refuse(cause: str) -> NoReturn:
+    from bot.render.terminal import printable
+
+    # Given no arguments at all, Typer's complaint is the whole help text.
+    print(cause if cause.startswith("Usage:") else f"opcritic: {printable(' '.join(cause.split()))}", file=sys.stderr)
+    sys.exit(BAD_INPUT)
+
+
+def _application(names: Sequence[str]) -> typer.Typer:
     # Typer's own tracebacks show local variables, which may hold a token.
     application = typer.Typer(
         add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None

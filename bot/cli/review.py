@@ -79,7 +79,7 @@ def command(
 def _local_change(repository: Repository, base: str | None, head: str | None, staged: bool) -> Change:
     if head or not repository.has_working_tree:
         return sources.between(repository, base or repository.default_branch(), head or "HEAD")
-    change = sources.uncommitted(repository, base or ("HEAD" if staged else repository.default_branch()), staged)
+    change = sources.uncommitted(repository, base, staged)
     # The target's settings apply, but broken ones on the user's own disk are theirs to mend now.
     repository_settings(change.head)
     return change
