@@ -38,7 +38,8 @@ def test_hunks_pair_by_path_language_and_symbols_in_and_around_them(repo):
 
 
 def test_a_foreign_skill_loads_unchanged():
-    text = "\ufeff---\r\nname: Other Name\r\ndescription: >\r\n  Two\r\n  lines\r\nallowed-tools: [Bash]\r\nmetadata:\r\n  deep: {a: [1]}\r\n---\r\nBody\r\n"
+    front = "name: Other Name\ndescription: >\n  Two\n  lines\nallowed-tools: [Bash]\nmetadata:\n  deep: {a: [1]}"
+    text = f"\ufeff---\n{front}\n---\nBody\n".replace("\n", "\r\n")
     files = {".claude/skills/group/x/skill.md": text, ".claude/skills/group/x/references/more.md": "More"}
     loaded = load_skills(MemorySnapshot(files), [".\\.claude\\skills\\"])
     foreign = loaded.by_name["other-name"]

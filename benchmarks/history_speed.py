@@ -1,0 +1,26 @@
+"""Time and memory of `opcritic history` at two lengths, against reviewing each commit in a run of its own."""
+
+import argparse
+import tempfile
+
+from measuring import OPCRITIC, git_lines, measured, seconds_of
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repo")
+    parser.add_argument("--last", type=int, default=500)
+    options = parser.parse_args()
+    for count in (options.last // 10, options.last):
+        with tempfile.TemporaryDirectory() as out:
+            run = measured(*OPCRITIC, "history", "--repo", options.repo, "--last", count, "--out", out, "--no-llm")
+        print(f"history of {count}: {run}; {run.output.decode().partition(':')[0]}", flush=True)
+    separate = sum(
+        seconds_of(*OPCRITIC, "review", "--repo", options.repo, "--base", f"{commit}^", "--head", commit, "--no-llm")
+        for commit in git_lines(options.repo, "rev-list", "--first-parent", f"-{options.last}", "HEAD")
+    )
+    print(f"{options.last} separate runs: {separate:.1f} s; history takes {run.seconds / separate:.0%} of that")
+
+
+if __name__ == "__main__":
+    main()
