@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bot.syntax.cpp import CppFile
+from bot.syntax.logs import is_assertion_name
 from bot.syntax.nodes import ancestors, callee, compact, contains, field, operator, strip_parens, text, walk
 from bot.syntax.parsed import per_file
 
@@ -13,9 +14,6 @@ LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _JUMPS = frozenset({"break_statement", "continue_statement", "goto_statement"})
 _RETURNS = frozenset({"return_statement", "throw_statement", "co_return_statement"})
 _NEVER_RETURN = frozenset({"abort", "exit", "_exit", "terminate", "Trap", "trap", "__builtin_unreachable"})
-_ASSERTIONS = frozenset(
-    {"assert", "ASSERT", "ASCENDC_ASSERT", "ascendc_assert", "TORCH_CHECK", "CHECK", "DCHECK", "ASSERT_TRUE"}
-)
 _SEQUENCES = ("compound_statement", "case_statement", "preproc_if", "preproc_el")
 
 
@@ -92,7 +90,7 @@ def conditions_after(statement: Node) -> list[Condition]:
         # An assertion may be followed by a streamed message: `CHECK(p) << "no p"`.
         while operator(call) == "<<":
             call = call.named_children[0]
-        listed = field(call, "arguments") if callee(call) in _ASSERTIONS else None
+        listed = field(call, "arguments") if is_assertion_name(callee(call)) else None
         return implied(listed.named_children[0], True) if listed and listed.named_child_count else []
     known: list[Condition] = []
     while statement.type == "if_statement":

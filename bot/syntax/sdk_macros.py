@@ -6,6 +6,7 @@ Each stand-in keeps only what matters to a reader of the code: what is tested, w
 import re
 
 from bot.syntax.directives import Macro, Outline
+from bot.syntax.logs import is_assertion_name, is_log_name
 
 _STAND_INS = r"""
 #define OP_CHECK_IF(failed, log, ...) if (failed) { log; __VA_ARGS__; }
@@ -59,14 +60,13 @@ _KNOWN_BY_NAME = re.compile(
     r"|REGISTER_\w*TILING\w*|ADD_TO_LAUNCHER_LIST\w+|(?:BEGIN_|END_)?TILING_DATA_\w*DEF\w*"
     r"|OP_CHECK_NULL(?:_WITH_CONTEXT)?|OP_CHECK_DTYPE_NOT_SUPPORT"
 )
-_LOG = re.compile(r"(?:\w+_)?[A-Z]?(?:LOG[DIWE]?|PRINTF?)(?:_\w+)?")
 _NOT_AN_EXPRESSION = re.compile(r"\A\Z|[;{}]|\b(?:__attribute__|__declspec|inline|static|extern|__aicore__)\b")
 
 
 def is_expanded(macro: Macro) -> bool:
-    """Whether a repository's own macro is replaced by its body. Logs stay calls, and constants stay names."""
+    """Whether a repository's own macro is replaced by its body. Logs and assertions stay calls, constants names."""
     if _KNOWN_BY_NAME.fullmatch(macro.name):
         return False
     if macro.parameters is None:
         return _NOT_AN_EXPRESSION.search(macro.body) is not None and not macro.name.startswith("__")
-    return not _LOG.fullmatch(macro.name) or not macro.words.isdisjoint(("return", "throw"))
+    return "return" in macro.words or not (is_log_name(macro.name) or is_assertion_name(macro.name))

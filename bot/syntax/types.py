@@ -74,6 +74,23 @@ def called_functions(code: Codebase, file: CppFile, call: Node) -> list[Function
     return _Inference(code, file).candidates(call)
 
 
+def called_definition(code: Codebase, file: CppFile, call: Node) -> Function | None:
+    """The one body that a call runs. That of a header's prototype is looked for in the source file beside it."""
+    candidates = called_functions(code, file, call)
+    defined = [function for function in candidates if function.body]
+    if not defined and candidates:
+        declared = candidates[0]
+        sources = (declared.file.path.rpartition(".")[0] + suffix for suffix in (".cpp", ".cc"))
+        defined = [
+            function
+            for source in filter(code.snapshot.exists, sources)
+            for function in code.cpp(source).functions
+            if function.qualified == declared.qualified and len(function.parameters) == len(declared.parameters)
+        ]
+    defined = [function for function in defined if function.file.path == file.path] or defined
+    return defined[0] if len(defined) == 1 else None
+
+
 class _Inference:
     def __init__(self, code: Codebase, file: CppFile) -> None:
         self._code = code
