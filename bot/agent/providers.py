@@ -18,7 +18,6 @@ class Dialect:
     format_beside_tools: bool = False
     """Most servers enforce a format with a grammar, which leaves the model no way to call a tool."""
     obeys_tool_choice: bool = True
-    wants_reasoning_back: bool = False
     thinking_switch: bool = False
     """Whether it needs `enable_thinking: false` to answer without streaming."""
     reasoning_effort: str | None = None
@@ -43,7 +42,7 @@ class Dialect:
 
 DIALECTS: dict[Provider, Dialect] = {
     "openai": Dialect(output_cap="max_completion_tokens", temperature=None, format_beside_tools=True),
-    "deepseek": Dialect(answer_format="json_object", wants_reasoning_back=True),
+    "deepseek": Dialect(answer_format="json_object"),
     "qwen": Dialect(answer_format="json_object", thinking_switch=True),
     "vllm": Dialect(),
     "ollama": Dialect(obeys_tool_choice=False, drops_overflow=True),

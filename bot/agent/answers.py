@@ -1,0 +1,57 @@
+"""What the model answers at each stage of a review. The prompts explain the fields."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from bot.agent.schemas import Citation, Paragraph, Sentence
+from bot.findings import Category, Priority
+
+
+class Claim(BaseModel):
+    place: Citation
+    evidence: list[Citation] = Field([], max_length=8)
+    title: Sentence
+    failure: Paragraph
+    advice: Paragraph
+    witness: Sentence | None = None
+    skill: str = Field("", max_length=64)
+    category: Category
+    priority: Priority
+
+
+class FileNote(BaseModel):
+    path: str = Field(max_length=1000)
+    summary: Sentence
+
+
+class Review(BaseModel):
+    findings: list[Claim] = Field(max_length=30)
+    files: list[FileNote] = Field(max_length=60)
+    tests: Sentence = ""
+
+
+class Verdict(BaseModel):
+    reasoning: Paragraph
+    verdict: Literal["supported", "refuted", "unproven"]
+    citations: list[Citation] = Field([], max_length=8)
+    priority: Priority | None = None
+
+
+class Overview(BaseModel):
+    purpose: Paragraph
+    main_changes: list[Sentence] = Field([], max_length=10)
+    risk: Literal["low", "medium", "high"]
+    risk_reason: Sentence
+    tests: Sentence
+    description_match: Sentence | None = None
+
+
+class Cited(BaseModel):
+    """The base of any answer to `ask`."""
+
+    citations: list[Citation] = Field(max_length=10)
+
+
+class Explanation(Cited):
+    answer: Paragraph

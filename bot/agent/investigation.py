@@ -1,0 +1,99 @@
+"""One batch from start to end: the model proposes, and each proposal is tested."""
+
+from dataclasses import dataclass, field
+
+from bot.agent.answers import Review
+from bot.agent.batches import Batch
+from bot.agent.briefing import briefing
+from bot.agent.duplicates import adds_to, duplicate_of, merge
+from bot.agent.failures import ModelError
+from bot.agent.loop import Task, converse
+from bot.agent.prompts import phrase
+from bot.agent.session import Session
+from bot.agent.toolbox import Toolbox
+from bot.agent.verification import challenge, screen
+from bot.agent.workspace import Workspace, normal_path
+from bot.change.model import Change
+from bot.findings import Finding, Withheld
+from bot.report import Report
+from bot.text import Text
+
+
+@dataclass
+class Outcome:
+    batch: Batch
+    summaries: dict[str, str] = field(default_factory=dict)
+    """By path. A file without one does not count as reviewed."""
+    tests: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
+    failure: Text | None = None
+    """Why the batch has no answer."""
+    unverified: list[Text] = field(default_factory=list)
+    """Why, for each claim whose second pass failed."""
+
+
+@dataclass(frozen=True)
+class Investigator:
+    report: Report
+    """What the checks found."""
+    change: Change
+    workspace: Workspace
+    session: Session
+
+    def task(self, batch: Batch, allowance: int | None = None) -> Task[Review]:
+        def objection(review: Review) -> str | None:
+            missing = [path for path in batch.paths if path not in _summaries(review, batch)]
+            return phrase("loop", "files_missing", paths=missing) if missing else None
+
+        return Task(
+            prompt="review",
+            about=batch.name,
+            shape=Review,
+            values=briefing(batch, self.report, self.change, self.workspace, self.session.settings.context_tokens),
+            toolbox=Toolbox(self.workspace, batch.folder, batch.paths),
+            allowance=allowance,
+            objection=objection,
+        )
+
+    def investigate(self, batch: Batch, allowance: int) -> Outcome:
+        """A third of the allowance is kept for the second pass."""
+        try:
+            review = converse(self.task(batch, allowance * 2 // 3), self.session)
+        except ModelError as error:
+            return Outcome(batch, failure=error.reason)
+        outcome = Outcome(batch, _summaries(review, batch), review.tests)
+        screened = [screen(claim, batch, self.change, self.workspace) for claim in review.findings]
+        outcome.withheld += [item for item in screened if isinstance(item, Withheld)]
+        proposed = merge((), [item for item in screened if isinstance(item, Finding)])
+        for finding in proposed:
+            known = duplicate_of(finding, self.report.findings)
+            if known is None or adds_to(known, finding):
+                self._test(finding, outcome, allowance // (3 * len(proposed)))
+        return outcome
+
+    def _test(self, finding: Finding, outcome: Outcome, allowance: int) -> None:
+        try:
+            result = challenge(finding, outcome.batch, self.workspace, self.session, allowance)
+        except ModelError as error:
+            result = Withheld(finding, "lead", f"not verified: {error.reason.en}")
+            outcome.unverified.append(error.reason)
+        if isinstance(result, Withheld):
+            outcome.withheld.append(result)
+        else:
+            outcome.findings.append(result)
+
+
+def _summaries(review: Review, batch: Batch) -> dict[str, str]:
+    """Models often shorten a path to its end."""
+    return {
+        path: note.summary
+        for note in review.files
+        for typed in [normal_path(note.path)]
+        for path in ([typed] if typed in batch.paths else _only_ending(batch.paths, typed))
+    }
+
+
+def _only_ending(paths: tuple[str, ...], ending: str) -> list[str]:
+    found = [path for path in paths if path.endswith(f"/{ending}")]
+    return found if len(found) == 1 else []

@@ -1,0 +1,157 @@
+"""The model's tools. Each class is one tool's arguments; `prompts/tools.md` describes them. None writes anything."""
+
+import re
+from abc import abstractmethod
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from bot.agent import lookup
+from bot.agent.listing import listing, unchanged
+from bot.agent.prompts import phrase
+from bot.agent.workspace import Side, ToolError, Workspace, normal_path
+from bot.change.snapshot import Match
+from bot.text import decode, split_lines
+
+RepositoryPath = Annotated[str, AfterValidator(normal_path)]
+Words = Annotated[str, Field(pattern=r"^.{2,200}$")]
+
+_USUAL_LINES = 200
+_MOST_LINES = 400
+_MOST_MATCHES = 40
+_MOST_DEFINITIONS = 4
+_MOST_DEFINITION_LINES = 150
+_MOST_FILES_LISTED = 120
+_MOST_COMMITS = 8
+_BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,}) \d+ (\d+).*?^summary ([^\n]*)", re.MULTILINE | re.DOTALL)
+
+
+class Tool(BaseModel):
+    # A misnamed argument would otherwise be dropped, and the model would read the wrong lines without knowing.
+    model_config = ConfigDict(extra="forbid")
+
+    @abstractmethod
+    def run(self, workspace: Workspace, folder: str) -> str:
+        """`folder` is the operator that the conversation is about. Raises ToolError."""
+
+
+class ReadLines(Tool):
+    path: RepositoryPath
+    start: int = 1
+    end: int = 0
+    side: Side = "head"
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        lines = workspace.lines(self.path, self.side)
+        start = max(self.start, 1)
+        end = min(self.end, start + _MOST_LINES - 1) if self.end >= start else start + _USUAL_LINES - 1
+        shown = listing(unchanged(lines, start, end))
+        return phrase("results", "lines", path=self.path, total=max(lines, default=0), listing=shown)
+
+
+class Search(Tool):
+    text: Words
+    within: RepositoryPath | None = None
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        if self.within is None:
+            return _matches(lookup.nearest(workspace, self.text, folder), workspace)
+        return _matches(lookup.by_closeness(workspace.search([self.text], self.within), folder), workspace)
+
+
+class FindDefinition(Tool):
+    name: Words
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        found = lookup.definitions(workspace, self.name, folder)
+        shown = [
+            (path, end, listing(unchanged(workspace.lines(path), start, min(end, start + _MOST_DEFINITION_LINES))))
+            for path, start, end in found[:_MOST_DEFINITIONS]
+        ]
+        return phrase("results", "definitions", shown=shown, others=found[_MOST_DEFINITIONS:][:_MOST_MATCHES])
+
+
+class FindCallers(Tool):
+    name: Words
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        return _matches(lookup.uses(workspace, self.name, folder), workspace)
+
+
+class ListFiles(Tool):
+    folder: RepositoryPath
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        below = workspace.head.files(self.folder)
+        names = [path.removeprefix(f"{self.folder}/") for path in below]
+        if len(names) > _MOST_FILES_LISTED:
+            names = list(workspace.head.children(self.folder))
+        return phrase("results", "files", names=names)
+
+
+class ReadSkill(Tool):
+    name: str
+    reference: str = ""
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        skill = workspace.skills.get(self.name)
+        if skill is None:
+            raise ToolError("choose_from", names=sorted(workspace.skills))
+        if not self.reference:
+            return skill.checklist
+        reference = self.reference.removeprefix("references/")
+        if reference not in skill.references:
+            raise ToolError("choose_from", names=sorted(skill.references))
+        return skill.references[reference]
+
+
+class Blame(Tool):
+    path: RepositoryPath
+    start: int = Field(ge=1)
+    end: int = Field(ge=1)
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        side: Side = "head" if workspace.head.commit else "base"
+        end = min(self.end, self.start + _MOST_LINES, len(workspace.lines(self.path, side)))
+        # The repository's settings could name a program to run, or a file to read.
+        plain = ("--no-textconv", "--ignore-revs-file=", "--line-porcelain", f"-L{min(self.start, end)},{end}")
+        lines_by_commit: dict[tuple[str, str], list[str]] = {}
+        for commit, line, subject in _BLAME_ENTRY.findall(_history(workspace, "blame", plain, self.path)):
+            lines_by_commit.setdefault((commit, subject), []).append(line)
+        return phrase("results", "blame", lines_by_commit=lines_by_commit)
+
+
+class Log(Tool):
+    path: RepositoryPath
+
+    def run(self, workspace: Workspace, folder: str) -> str:
+        options = (f"-{_MOST_COMMITS}", "--no-follow", "--no-notes", "--format=%h %as %s")
+        return phrase("results", "log", commits=split_lines(_history(workspace, "log", options, self.path or ".")))
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "read_lines": ReadLines,
+    "search": Search,
+    "find_definition": FindDefinition,
+    "find_callers": FindCallers,
+    "list_files": ListFiles,
+    "read_skill": ReadSkill,
+    "blame": Blame,
+    "log": Log,
+}
+
+
+def _matches(found: list[Match], workspace: Workspace) -> str:
+    by_path: dict[str, list[tuple[Match, str]]] = {}
+    for match in found[:_MOST_MATCHES]:
+        around = workspace.enclosing(match.path, match.line)
+        by_path.setdefault(match.path, []).append((match, around.name if around else ""))
+    return phrase("results", "matches", by_path=by_path, more=max(0, len(found) - _MOST_MATCHES))
+
+
+def _history(workspace: Workspace, command: str, options: tuple[str, ...], path: str) -> str:
+    """Uncommitted files have no history of their own, so they get their base's."""
+    commit = workspace.head.commit or (workspace.change and workspace.change.base.commit)
+    if not (workspace.repository and commit):
+        raise ToolError("no_history")
+    return decode(workspace.repository.run(command, *options, commit, "--", path))

@@ -1,0 +1,93 @@
+"""Decides whether a model's claim may be told to the author. The cheap, mechanical tests come first."""
+
+import re
+from dataclasses import replace
+
+from bot.agent.answers import Claim, Verdict
+from bot.agent.batches import Batch
+from bot.agent.briefing import outline_of
+from bot.agent.citations import check_citations, locate, objection_to, without_spaces
+from bot.agent.excerpts import cited_code
+from bot.agent.loop import Task, converse
+from bot.agent.session import Session
+from bot.agent.toolbox import Toolbox
+from bot.agent.workspace import Workspace
+from bot.change.model import Change
+from bot.findings import Evidence, Finding, Withheld
+from bot.registry.known_issues import unconfirmed_issue
+from bot.text import Text, code
+
+MODEL_RULE = "model"
+
+_FALSE_ALARMS = re.compile(r"^## Only looks like a bug\n(.*?)(?=^## |\Z)", re.MULTILINE | re.DOTALL | re.IGNORECASE)
+
+
+def screen(claim: Claim, batch: Batch, change: Change, workspace: Workspace) -> Finding | Withheld:
+    """The claim as a finding, if it passes every test that needs no model."""
+    place, cited = locate(claim.place, workspace), check_citations(claim.evidence, workspace)
+    # A place that the model made up is never looked up again, so the record sits on the code under review.
+    first = batch.excerpts[0]
+    finding = _finding(claim, place or Evidence(first.file.path, first.starts[0], Text.same("")), cited.evidence)
+    if place is None or cited.invented:
+        false = cited.invented[0] if place else claim.place
+        return Withheld(finding, "refuted", f"{code(false.quote)} does not stand at {code(false.path)}:{false.line}")
+    # The line itself, and not how much of it the model chose to quote.
+    subject = without_spaces(workspace.lines(place.path)[place.line])
+    finding = replace(finding, subject=subject, skill=claim.skill if claim.skill in workspace.skills else "")
+    cites_the_change = any(site.path in change.by_path for site in (place, *cited.evidence))
+    if not cites_the_change and not any(file.status in ("deleted", "renamed") for file in change.files):
+        return Withheld(finding, "refuted", "it cites nothing that the change touches")
+    if issue := unconfirmed_issue(workspace.skills.values(), f"{claim.title} {claim.failure}"):
+        return Withheld(finding, "lead", f"known issue, {issue.status}: {issue.title}")
+    return finding
+
+
+def challenge(
+    finding: Finding, batch: Batch, workspace: Workspace, session: Session, allowance: int
+) -> Finding | Withheld:
+    """Has a fresh conversation try to refute the finding. Raises ModelError."""
+    shown = cited_code(finding, workspace, session.settings.context_tokens // 4)
+    skill = workspace.skills.get(finding.skill)
+    task = Task(
+        prompt="verify",
+        about=f"{finding.path}:{finding.line}",
+        shape=Verdict,
+        values={
+            "false_alarms": _FALSE_ALARMS.findall(skill.checklist) if skill else [],
+            "folder": batch.folder,
+            "outline": outline_of(batch.folder, workspace),
+            "code": shown,
+            "finding": finding,
+        },
+        toolbox=Toolbox(workspace, batch.folder, [path for path, _ in shown]),
+        allowance=allowance,
+        objection=lambda verdict: (
+            objection_to(verdict.citations, workspace) if verdict.verdict == "supported" else None
+        ),
+    )
+    verdict = converse(task, session)
+    if verdict.verdict != "supported":
+        return Withheld(finding, "refuted", f"{verdict.verdict}: {verdict.reasoning}")
+    cited = check_citations(verdict.citations, workspace)
+    if cited.invented or not cited.evidence:
+        return Withheld(finding, "refuted", "unproven: the second pass agreed, but without true citations")
+    # The milder of the two opinions.
+    return replace(finding, priority=max(finding.priority, verdict.priority or finding.priority))
+
+
+def _finding(claim: Claim, place: Evidence, evidence: tuple[Evidence, ...]) -> Finding:
+    return Finding(
+        rule=MODEL_RULE,
+        origin="model",
+        category=claim.category,
+        priority=claim.priority,
+        path=place.path,
+        line=place.line,
+        end_line=place.line,
+        title=Text.same(claim.title),
+        body=Text.same(claim.failure),
+        advice=Text.same(claim.advice),
+        witness=claim.witness or None,
+        evidence=tuple(site for site in evidence if (site.path, site.line) != (place.path, place.line)),
+        subject="",
+    )

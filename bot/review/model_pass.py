@@ -1,0 +1,118 @@
+"""Adds a model's verified findings and its summary to what the checks found. It takes nothing away."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from bot.agent.batches import Batch, batches_of
+from bot.agent.budget import allowances
+from bot.agent.duplicates import duplicate_of, merge
+from bot.agent.failures import OUT_OF_TOKENS, ModelError
+from bot.agent.investigation import Investigator, Outcome
+from bot.agent.loop import first_request
+from bot.agent.overview import summarise
+from bot.agent.session import Session
+from bot.agent.settings import ModelSettings
+from bot.agent.workspace import Workspace, may_hold_secrets
+from bot.change.model import Change
+from bot.registry.skill import Skill
+from bot.report import FileResult, LeftOut, Report
+from bot.text import Text
+
+_SECRET = Text("it may hold credentials", "其中可能含有凭据")
+_PASSED_OVER = Text("the model's answer left it out", "模型的回答遗漏了该文件")
+
+
+def apply_model(report: Report, change: Change, skills: Mapping[str, Skill], model: ModelSettings) -> Report:
+    workspace = Workspace.of_change(change, skills, report.settings)
+    reviewable = [file for file in report.files if file.status == "reviewed"]
+    secret = [file for file in reviewable if _is_secret(file, change)]
+    suspects = {finding.path for finding in (*report.findings, *(lead.finding for lead in report.withheld))}
+    shown = [file for file in reviewable if file not in secret]
+    batches = batches_of(change, shown, suspects, workspace, model.context_tokens)
+
+    with Session(model, report.language, change.head.commit) as session:
+        outcomes = _investigate(batches, Investigator(report, change, workspace, session))
+        unread = list(_unread(outcomes))
+        report = _with_findings(report, outcomes)
+        report = replace(
+            report,
+            files=tuple(_file_results(report.files, outcomes, unread)),
+            problems=(*report.problems, *_problems(outcomes, unread)),
+        )
+        if any(outcome.summaries for outcome in outcomes):
+            report = _with_summary(report, change, outcomes, session)
+    kept_back = [LeftOut(file.path, hunk.start, _SECRET) for file in secret for hunk in file.hunks]
+    return replace(report, model=replace(session.meter.use(), left_out=(*unread, *kept_back)))
+
+
+def _is_secret(file: FileResult, change: Change) -> bool:
+    return may_hold_secrets(file.path) or may_hold_secrets(change.old_path(file.path) or file.path)
+
+
+def _investigate(batches: Sequence[Batch], investigator: Investigator) -> list[Outcome]:
+    session = investigator.session
+    openings = [first_request(investigator.task(batch), session).tokens for batch in batches]
+
+    def run(batch: Batch, allowance: int) -> Outcome:
+        return investigator.investigate(batch, allowance) if allowance else Outcome(batch, failure=OUT_OF_TOKENS)
+
+    with ThreadPoolExecutor(session.settings.concurrency) as pool:
+        try:
+            return list(pool.map(run, batches, allowances(openings, session.settings)))
+        except BaseException:
+            # After Ctrl-C, conversations under way must not go on spending.
+            session.meter.stop()
+            raise
+
+
+def _with_findings(report: Report, outcomes: Sequence[Outcome]) -> Report:
+    proven = [finding for outcome in outcomes for finding in outcome.findings]
+    still_open = [lead for lead in report.withheld if not any(duplicate_of(it, [lead.finding]) for it in proven)]
+    withheld = (*still_open, *(item for outcome in outcomes for item in outcome.withheld))
+    return replace(report, findings=merge(report.findings, proven), withheld=withheld)
+
+
+def _with_summary(report: Report, change: Change, outcomes: Sequence[Outcome], session: Session) -> Report:
+    test_notes = [outcome.tests for outcome in outcomes if outcome.tests]
+    try:
+        return replace(report, summary=summarise(report, change, test_notes, session))
+    except ModelError as error:
+        problem = Text(f"The model wrote no summary: {error.reason.en}.", f"模型未能生成摘要：{error.reason.zh}。")
+        return replace(report, problems=(*report.problems, problem))
+
+
+def _unread(outcomes: Sequence[Outcome]) -> Iterator[LeftOut]:
+    for outcome in outcomes:
+        for excerpt in outcome.batch.excerpts:
+            if excerpt.file.path not in outcome.summaries:
+                yield from (LeftOut(excerpt.file.path, at, outcome.failure or _PASSED_OVER) for at in excerpt.starts)
+
+
+def _file_results(
+    files: Sequence[FileResult], outcomes: Sequence[Outcome], unread: Sequence[LeftOut]
+) -> Iterator[FileResult]:
+    # Of a file in several pieces, the note on its first.
+    summaries = {path: summary for outcome in reversed(outcomes) for path, summary in outcome.summaries.items()}
+    reasons = {hunk.path: hunk.reason for hunk in unread}
+    for file in files:
+        if why := reasons.get(file.path):
+            reason = Text(f"only the checks ran: {why.en}", f"仅运行了确定性检查：{why.zh}")
+            yield file._replace(status="failed", reason=reason)
+        else:
+            yield file._replace(summary=summaries.get(file.path))
+
+
+def _problems(outcomes: Sequence[Outcome], unread: Sequence[LeftOut]) -> Iterator[Text]:
+    files = Counter(reason for _, reason in dict.fromkeys((hunk.path, hunk.reason) for hunk in unread))
+    for reason, count in files.items():
+        yield Text(
+            f"The model did not review {count} file{'s' * (count > 1)}: {reason.en}.",
+            f"模型未能检视 {count} 个文件：{reason.zh}。",
+        )
+    for reason, count in Counter(reason for outcome in outcomes for reason in outcome.unverified).items():
+        yield Text(
+            f"{count} of the model's findings could not be verified and went untold: {reason.en}.",
+            f"模型提出的 {count} 个问题未能核实，因此没有发布：{reason.zh}。",
+        )

@@ -1,0 +1,118 @@
+"""What each provider rejects or does differently, for the fake model server."""
+
+import json
+
+
+class Quirks:
+    def complaint(self, body):
+        """The words of a 400 answer, if the request earns one."""
+        return
+
+    def adjust(self, body, message, usage):
+        """Edits a reply as the provider would have sent it."""
+
+
+def _format(body):
+    return body.get("response_format", {}).get("type")
+
+
+def _lacks_the_word_json(body):
+    return _format(body) == "json_object" and "json" not in json.dumps(body["messages"]).lower()
+
+
+class OpenAiReasoning(Quirks):
+    def complaint(self, body):
+        if "max_tokens" in body:
+            return "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead."
+        if "temperature" in body:
+            return "Unsupported value: 'temperature' does not support 0 with this model."
+        if "tools" in body and body.get("reasoning_effort", "none") != "none":
+            return "Function tools with reasoning_effort are not supported in /v1/chat/completions."
+        return None
+
+
+class DeepSeek(Quirks):
+    def complaint(self, body):
+        if _format(body) == "json_schema":
+            return "This response_format type is unavailable now"
+        if body.get("tool_choice") == "required":
+            return "Thinking mode does not support this tool_choice"
+        if any("tool_calls" in message and "reasoning_content" not in message for message in body["messages"]):
+            return "The reasoning_content in the thinking mode must be passed back to the API."
+        return "Prompt must contain the word 'json'" if _lacks_the_word_json(body) else None
+
+    def adjust(self, body, message, usage):
+        message["reasoning_content"] = "Let me think about {this}."
+        if "max_tokens" not in body:
+            usage["completion_tokens"] = 64_000
+
+
+class Qwen(Quirks):
+    def complaint(self, body):
+        if body.get("enable_thinking") is not False:
+            return "parameter.enable_thinking must be set to false for non-streaming calls"
+        if _format(body) == "json_schema":
+            return "response_format json_schema is not supported by this model"
+        return "'messages' must contain the word 'json' in some form" if _lacks_the_word_json(body) else None
+
+
+class Grammar(Quirks):
+    """A format is enforced token by token, so a tool call cannot come out beside one."""
+
+    def adjust(self, body, message, usage):
+        if _format(body) and message.pop("tool_calls", None):
+            message["content"] = "{}"
+
+
+class Vllm(Grammar):
+    def adjust(self, body, message, usage):
+        super().adjust(body, message, usage)
+        # Without `--reasoning-parser`, the reasoning is part of the content.
+        if message["content"] and not _format(body):
+            message["content"] = f"<think>Is {{x}} fine?</think>\n```json\n{message['content']}\n```"
+
+
+class VllmWithoutToolParser(Vllm):
+    def complaint(self, body):
+        if "tools" in body and body.get("tool_choice", "auto") == "auto":
+            return '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'
+        return None
+
+
+class Ollama(Grammar):
+    context = 32_768
+
+    def adjust(self, body, message, usage):
+        super().adjust(body, message, usage)
+        message["reasoning"] = "Thinking."
+        usage["prompt_tokens"] = min(usage["prompt_tokens"], self.context)
+
+
+class OllamaWithSmallContext(Ollama):
+    context = 4096
+
+
+class LlamaCpp(Grammar):
+    context = 32_768
+
+    def complaint(self, body):
+        if len(json.dumps(body)) // 4 > self.context:
+            return "the request exceeds the available context size, try increasing it"
+        return None
+
+
+class LlamaCppWithSmallContext(LlamaCpp):
+    context = 1024
+
+
+QUIRKS = {
+    "openai": OpenAiReasoning,
+    "deepseek": DeepSeek,
+    "qwen": Qwen,
+    "vllm": Vllm,
+    "vllm-without-tools": VllmWithoutToolParser,
+    "ollama": Ollama,
+    "ollama-4k": OllamaWithSmallContext,
+    "llamacpp": LlamaCpp,
+    "llamacpp-1k": LlamaCppWithSmallContext,
+}
