@@ -32,14 +32,14 @@ def finding_in_full(page: Page, finding: Finding) -> Section:
     return Section(finding.title, page.join(sections, _footer(page, finding)))
 
 
-def closed_comment(page: Page, comment: str, state: Literal["fixed", "dismissed"], by: str) -> str:
-    """A posted comment, folded under what became of it. `by` is a commit or a person; empty for a silencing rule."""
+def closed_comment(page: Page, comment: str, state: Literal["fixed", "dismissed", "withdrawn"], by: str) -> str:
+    """A posted comment, folded under what became of it. `by` is the fixing commit or the dismissing person."""
     if state == "fixed":
         outcome = page.own(f"**Fixed** in {code_span(by[:9])}.", f"已在 {code_span(by[:9])} 中**修复**。")
-    elif by:
+    elif state == "dismissed":
         outcome = page.own(f"**Dismissed** by {code_span(by)}.", f"已被 {code_span(by)} **驳回**。")
     else:
-        outcome = page.own("**Dismissed**: no longer reported.", "已**撤回**，不再报告。")
+        outcome = page.own("**Withdrawn**: no longer reported.", "已**撤回**，不再报告。")
     return f"{outcome}\n\n{page.folded(Text('The finding', '原检视意见'), comment).markdown}"
 
 

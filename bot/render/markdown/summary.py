@@ -48,6 +48,15 @@ def summary_comment(page: Page, report: Report, posting: Posting) -> str:
     return page.join(sections, _footer(page, report, posting))
 
 
+def review_note(page: Page, comments: int, head: str) -> str:
+    """The line above a batch of inline comments."""
+    commit = code_span(head[:9])
+    return page.own(
+        f"**opcritic**: {counted(comments, 'new finding')} at {commit}.",
+        f"**opcritic**：在 {commit} 中发现 {comments} 个新问题。",
+    )
+
+
 def verdict(report: Report) -> Text:
     """One line. It says that there is nothing to report only if the whole review ran."""
     blocking = sum(finding.blocking for finding in report.findings)

@@ -1,0 +1,87 @@
+"""What an adapter does for one repository. It translates; what to post is decided above it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+from urllib.parse import quote
+
+from bot.errors import InputError
+from bot.forges.hosts import Host
+from bot.forges.model import Comment, FailedJob, InlineComment, Issue, MergedPullRequest, PullRequest, Status, Topic
+
+STATUS_CONTEXT = "opcritic"
+TIMEOUT_SECONDS = 30
+
+
+class Forge(ABC):
+    head_ref: ClassVar[str] = "refs/pull/{}/head"
+    source_page: ClassVar[str] = "blob"
+    comments_in_one_review: ClassVar[int] = 30
+    applies_suggestions: ClassVar[bool] = False
+    comments_on_removed_lines: ClassVar[bool] = True
+
+    def __init__(self, host: Host, repository: str) -> None:
+        self.host = host
+        self.repository = repository
+        self.url = f"{host.web_url}/{repository}"
+
+    def source_link(self, commit: str, path: str, line: int) -> str:
+        return f"{self.url}/{self.source_page}/{commit}/{quote(path, errors='replace')}#L{line}"
+
+    def git_credentials(self) -> str:
+        """`user:password` for fetching; empty without a token."""
+        return self.host.token and f"oauth2:{self.host.token}"
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def login(self) -> str | None:
+        """Whose name the comments appear under; None if the token may not ask."""
+
+    @abstractmethod
+    def can_write(self, login: str) -> bool: ...
+
+    @abstractmethod
+    def pull_request(self, number: int) -> PullRequest: ...
+
+    @abstractmethod
+    def merged_pull_requests(self) -> Iterator[MergedPullRequest]:
+        """The most recently updated first."""
+
+    @abstractmethod
+    def issue(self, number: int) -> Issue: ...
+
+    @abstractmethod
+    def comments(self, topic: Topic) -> list[Comment]:
+        """Everyone's published comments, on the timeline and on the diff."""
+
+    @abstractmethod
+    def add_comment(self, topic: Topic, body: str, under: Comment | None = None) -> None:
+        """In the thread of `under` where the forge allows that, else on the timeline."""
+
+    @abstractmethod
+    def edit_comment(self, topic: Topic, comment: Comment, body: str) -> None: ...
+
+    @abstractmethod
+    def delete_comment(self, topic: Topic, comment: Comment) -> None: ...
+
+    @abstractmethod
+    def add_review(self, pull: PullRequest, body: str, comments: Sequence[InlineComment]) -> None:
+        """Post all the comments or none."""
+
+    # The rest exists on some forges only.
+
+    def resolve(self, topic: Topic, comment: Comment) -> None:
+        """Mark a comment's thread as resolved."""
+        return
+
+    def set_status(self, commit: str, status: Status, description: str) -> None:
+        return
+
+    def set_change_request(self, pull: PullRequest, login: str, wanted: bool, body: str) -> None:
+        """Request changes, or take the request back, unless that is already so."""
+        return
+
+    def failed_jobs(self, commit: str) -> list[FailedJob]:
+        raise InputError(f"build logs can be fetched from GitHub Actions only, not from {self.host.name}")

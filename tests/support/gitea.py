@@ -1,0 +1,164 @@
+"""A real Gitea."""
+
+import os
+import pwd
+import shutil
+import subprocess
+import uuid
+from contextlib import contextmanager, suppress
+
+import httpx2
+
+from tests.support.projects import AUTHOR, BOT, MAINTAINER, STRANGER, WEBHOOK_SECRET, Posted, Project
+from tests.support.servers import free_port, program, unprivileged_folder, wait_until
+
+_PASSWORD = "only-for-tests-1"
+_SETTINGS = """\
+RUN_USER = {user}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 30000
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[queue]
+TYPE = channel
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[cron.update_checker]
+ENABLED = false
+[webhook]
+ALLOWED_HOST_LIST = loopback
+DELIVER_TIMEOUT = 60
+[log]
+LEVEL = Warn
+"""
+
+
+class Gitea:
+    def __init__(self, url):
+        self.url = url
+        self._client = httpx2.Client(base_url=f"{url}/api/v1", timeout=120)
+        wait_until(self._answers, "Gitea")
+        self.tokens = {MAINTAINER: self.new_token(MAINTAINER, "all")}
+        for login in (AUTHOR, STRANGER, BOT):
+            account = {"username": login, "email": f"{login}@example.invalid", "password": _PASSWORD}
+            self.api("POST", "/admin/users", {**account, "must_change_password": False})
+            scopes = ("write:repository", "write:issue", "read:user")
+            self.tokens[login] = self.new_token(login, *scopes)
+
+    def new_token(self, login, *scopes):
+        wanted = {"name": uuid.uuid4().hex, "scopes": scopes}
+        answer = self._client.post(f"/users/{login}/tokens", json=wanted, auth=(login, _PASSWORD))
+        return answer.raise_for_status().json()["sha1"]
+
+    def api(self, method, path, body=None, by=MAINTAINER):
+        answer = self._client.request(method, path, json=body, headers={"Authorization": f"token {self.tokens[by]}"})
+        assert answer.is_success, f"{method} {path}: {answer.status_code} {answer.text}"
+        return answer.json() if answer.content else None
+
+    def project(self, folder, name=None):
+        return GiteaProject(self, folder, name or f"ops-{uuid.uuid4().hex[:8]}")
+
+    def _answers(self):
+        with suppress(httpx2.TransportError):
+            return self._client.get("/version").is_success
+
+
+class GiteaProject(Project):
+    pull_section = "pulls"
+
+    def __init__(self, gitea, folder, name):
+        super().__init__("gitea", gitea.url, f"{MAINTAINER}/{name}", gitea.tokens[BOT], folder)
+        self.gitea = gitea
+        gitea.api("POST", "/user/repos", {"name": name, "default_branch": "main"})
+        self.api("PUT", f"/collaborators/{BOT}", {"permission": "write"})
+        self.api("PUT", f"/collaborators/{AUTHOR}", {"permission": "read"})
+
+    def api(self, method, path, body=None, by=MAINTAINER):
+        return self.gitea.api(method, f"/repos/{self.name}{path}", body, by)
+
+    def send_webhooks_to(self, url):
+        config = {"url": url, "content_type": "json", "secret": WEBHOOK_SECRET}
+        events = ["pull_request", "issue_comment"]
+        self.api("POST", "/hooks", {"type": "gitea", "active": True, "events": events, "config": config})
+
+    def say(self, number, author, body):
+        return self.api("POST", f"/issues/{number}/comments", {"body": body}, by=author)["id"]
+
+    def open_issue(self, title, body):
+        return self.api("POST", "/issues", {"title": title, "body": body}, by=AUTHOR)["number"]
+
+    def retitle(self, number, title):
+        self.api("PATCH", f"/pulls/{number}", {"title": title}, by=AUTHOR)
+
+    def merge(self, number):
+        wait_until(lambda: self.api("GET", f"/pulls/{number}")["mergeable"], "Gitea's check for conflicts")
+        self.api("POST", f"/pulls/{number}/merge", {"Do": "merge"})
+
+    def comments(self, number):
+        found = [_posted(item) for item in self.api("GET", f"/issues/{number}/comments")]
+        for review in self.api("GET", f"/pulls/{number}/reviews") if number in self.branches else ():
+            if review["state"] != "PENDING":
+                found += map(_posted, self.api("GET", f"/pulls/{number}/reviews/{review['id']}/comments"))
+        return sorted(found, key=lambda comment: comment.id)
+
+    def requests_changes(self, number):
+        return any(review["state"] == "REQUEST_CHANGES" for review in self.api("GET", f"/pulls/{number}/reviews"))
+
+    def status(self, commit):
+        statuses = self.api("GET", f"/commits/{commit}/status")["statuses"]
+        return statuses[0]["status"] if statuses else None
+
+    def _upload(self, branch):
+        remote = self.gitea.url.replace("://", f"://{MAINTAINER}:{self.gitea.tokens[MAINTAINER]}@")
+        self.work.git("push", "--quiet", "--force", f"{remote}/{self.name}.git", branch)
+        if not self.branches:
+            wait_until(lambda: not self.api("GET", "")["empty"], "Gitea to take in the push")
+
+    def _create_pull(self, branch, title):
+        return self.api("POST", "/pulls", {"head": branch, "base": "main", "title": title}, by=AUTHOR)["number"]
+
+    def _update_pull(self, number):
+        self._upload(self.branches[number])
+        head, remote = self.work.git("rev-parse", "HEAD"), f"{self.gitea.url}/{self.name}.git"
+        wait_until(lambda: head in self.work.git("ls-remote", remote, f"refs/pull/{number}/head"), "the new head")
+        return head
+
+
+def _posted(item):
+    line, side = (
+        item.get("position") or item.get("original_position"),
+        "old" if item.get("original_position") else "new",
+    )
+    return Posted(item["id"], item["user"]["login"], item["body"], item.get("path"), line, side)
+
+
+@contextmanager
+def running_gitea():
+    gitea, port = program("gitea"), free_port()
+    with unprivileged_folder() as (folder, owner):
+        if "user" in owner:
+            # Where it is installed may be closed to other users.
+            gitea = shutil.copy(gitea, folder)
+        settings = folder / "app.ini"
+        settings.write_text(_SETTINGS.format(user=pwd.getpwuid(folder.stat().st_uid).pw_name, port=port))
+        os.chown(settings, folder.stat().st_uid, folder.stat().st_gid)
+        owner["env"] = {"PATH": f"{os.defpath}:{os.environ['PATH']}", "HOME": folder, "GITEA_WORK_DIR": folder}
+        account = ["--username", MAINTAINER, "--password", _PASSWORD, "--email", "maintainer@example.invalid"]
+        for step in (["migrate"], ["admin", "user", "create", "--admin", "--must-change-password=false", *account]):
+            done = subprocess.run([gitea, "-c", settings, *step], capture_output=True, text=True, **owner)
+            assert done.returncode == 0, done.stdout + done.stderr
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen([gitea, "-c", settings, "web"], **quiet, **owner) as server:
+            try:
+                yield Gitea(f"http://127.0.0.1:{port}")
+            finally:
+                server.kill()
