@@ -40,7 +40,7 @@ def definitions(operator: Operator) -> list[Signature]:
         _Reader(operator.code, function).signature()
         for path in operator.files("definition")
         for function in operator.code.cpp(path).functions
-        if function.name == function.owner and operator.code.cpp(path).calls("Input", "Output", within=function.node)
+        if function.name == function.owner and _is_spelt_out(function)
     ]
 
 
@@ -48,6 +48,13 @@ def definition_of(operator: Operator, op_type: str | None = None) -> Signature |
     """The definition of `op_type`, or else the operator's only one."""
     found = [definition for definition in definitions(operator) if op_type in (None, definition.op_type)]
     return found[0] if len(found) == 1 else None
+
+
+def _is_spelt_out(constructor: Function) -> bool:
+    """Not where a loop or a helper supplies the names."""
+    file = constructor.file
+    is_declared = file.calls("Input", "Output", within=constructor.node)
+    return bool(is_declared) and all(map(_name, file.calls("Input", "Output", "Attr")))
 
 
 class _Reader:
@@ -58,7 +65,9 @@ class _Reader:
 
     def signature(self) -> Signature:
         general = self._declared(self._constructor, _THE_OPERATOR)
-        ports = _ports(general)
+        chips = self._chips(general)
+        # Some definitions declare their parameters for each chip and never in general.
+        ports = _ports(general) if general else next(iter(chips.values()), Ports())
         attributes = map(self._attribute, self._file.calls("Attr", within=self._constructor.node))
         return Signature(
             op_type=self._constructor.name,
@@ -66,8 +75,8 @@ class _Reader:
             line=line(self._constructor.node),
             inputs=ports.inputs,
             outputs=ports.outputs,
-            attributes=tuple(filter(None, attributes)),
-            chips=self._chips(general),
+            attributes=tuple(attributes),
+            chips=chips,
         )
 
     def _chips(self, general: Declared) -> dict[str, Ports]:
@@ -95,20 +104,20 @@ class _Reader:
         declared: Declared = {}
         for call in self._file.calls("Input", "Output", within=function.node):
             is_wanted = owner in (None, text(receiver(call)) or _THE_OPERATOR)
-            if is_wanted and (name := _name(call)) and not (before and call.start_byte > before.start_byte):
-                declared[callee(call), name] = self._parameter(name, call, declared)
+            if is_wanted and not (before and call.start_byte > before.start_byte):
+                declared[callee(call), _name(call)] = self._parameter(call, declared)
         return declared
 
-    def _parameter(self, name: str, call: Node, earlier: Declared) -> Parameter:
+    def _parameter(self, call: Node, earlier: Declared) -> Parameter:
         chain = _chain(call)
         dtypes = chain.argument("DataType", "DataTypeList")
         parameter = Parameter(
-            name=name,
+            name=_name(call),
             line=_line_of(call),
             presence=_PRESENCES.get(last_name(chain.argument("ParamType")), "required"),
             dtypes=self._names(dtypes, dtype_named),
             dtypes_line=line(dtypes) if dtypes else _line_of(call),
-            formats=self._names(chain.argument("Format", "FormatList"), _format_named),
+            formats=self._names(chain.argument("Format"), _format_named),
             positional="DataType" in chain.calls,
             value_dependent="ValueDepend" in chain.calls,
         )
@@ -122,12 +131,10 @@ class _Reader:
         names = [meaning(last_name(item)) for item in items or ()]
         return tuple(filter(None, names)) if names and all(names) else None
 
-    def _attribute(self, call: Node) -> Attribute | None:
+    def _attribute(self, call: Node) -> Attribute:
         chain = _chain(call)
         kind = next((kind for kind in _ATTRIBUTE_TYPES if kind in chain.calls), "")
         default = chain.argument(kind)
-        if not _name(call):
-            return None
         return Attribute(
             name=_name(call),
             line=_line_of(call),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,8 +20,12 @@ _AND_OTHERS = re.compile(
     re.IGNORECASE,
 )
 _INTRODUCTION = re.compile(
-    r"(?:类型|dtype)(?:\s|\*)*(?:[仅只]?(?:\s|\*)*支持|为|是|浮点类型)|\b(?:data ?|d)?types?(?: (?:is|are|supports?))?\b",
+    r"(?:类型|dtype)[\s*]*(?:[仅只]?[\s*]*支持|为|是|浮点类型)|\b(?:data ?|d)?types?(?: (?:is|are|supports?))?\b",
     re.IGNORECASE,
+)
+_CLAUSE_BREAK = re.compile(r"[。；;，]|\.\s|,\s")
+_ABOUT_SOMETHING_ELSE = re.compile(
+    r"当|若|如果|(?<!Tensor)(?<=[\w`])的(?:数据)?$|\b(?:when|if|output|not|except)\b", re.IGNORECASE | re.ASCII
 )
 _DENIAL = re.compile(r"不支持[^。；\n]*")
 _PLAIN_GAP = re.compile(r"[\s*]*[、,，/][\s*]*|\s*\n[\s*]*")
@@ -61,16 +65,17 @@ class DtypeList:
             if word.dtype not in extra:
                 written += (pending if written else "") + word.place.text
                 pending = separator
-        added = [self._spell(dtype) for dtype in in_order(missing)]
+        added = [respelt(dtype, self.words[0].place.text) for dtype in in_order(missing)]
         whole = separator.join(filter(None, [written, *added]))
         return self.place.lines_with(whole) if whole else None
 
-    def _spell(self, dtype: str) -> str:
-        model = self.words[0].place.text
-        if prefix := re.match(r"(ge::)?DT_", model):
-            return prefix[0] + dtype
-        name = "BFLOAT16" if dtype == "BF16" else dtype
-        return name.lower() if model.islower() else name
+
+def respelt(dtype: str, model: str) -> str:
+    """A dtype's name in the style of the word `model`."""
+    if prefix := re.match(r"(ge::)?DT_", model):
+        return prefix[0] + dtype
+    name = "BFLOAT16" if dtype == "BF16" else dtype
+    return name.lower() if model.islower() else name
 
 
 def lists_in_cell(cell: Passage) -> list[DtypeList]:
@@ -83,8 +88,14 @@ def lists_in_cell(cell: Passage) -> list[DtypeList]:
 
 def lists_in_prose(prose: Passage) -> list[DtypeList]:
     """Each list that follows words such as `数据类型支持` or `one of the following types:`."""
-    candidates = (_list_at(prose.between(match.end(), prose.end)) for match in prose.matches(_INTRODUCTION))
-    return [found for found in candidates if found]
+    lists = []
+    for match in prose.matches(_INTRODUCTION):
+        found = _list_at(prose.between(match.end(), prose.end))
+        clause = _CLAUSE_BREAK.split(prose.source[prose.start : match.start()])[-1]
+        if found and not _ABOUT_SOMETHING_ELSE.search(clause):
+            is_typical = len(found.words) == 1 and match[0].endswith(("为", "是"))
+            lists.append(replace(found, closed=False) if is_typical else found)
+    return lists
 
 
 def dtypes_mentioned(text: str) -> Dtypes:

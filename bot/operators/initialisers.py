@@ -65,9 +65,14 @@ def value_of(code: Codebase, path: str, node: Node, depth: int = 0) -> Value | N
     if node.type == "initializer_list":
         items = [value_of(code, path, item, depth + 1) for item in node.named_children]
         return None if None in items else tuple(item for item in items if item is not None)
-    if node.type in NAMES and (found := initialiser(code, path, node)):
+    if node.type in NAMES and (found := initialiser(code, path, node)) and _is_fixed(node):
         return value_of(code, *found, depth + 1)
     return None if "." in compact(node) else code.constant(path, node)
+
+
+def _is_fixed(name: Node) -> bool:
+    local = local_variable(name)
+    return not local or (local.is_const and local.node.type == "declaration")
 
 
 def _grows(code: Codebase, path: str, name: Node) -> bool:

@@ -19,7 +19,7 @@ class Parameter:
     """Canonical names; None if they could not be resolved."""
     dtypes_line: int
     formats: tuple[str, ...] | None = None
-    """Such as `ND`."""
+    """Such as `ND`, by position like the dtypes; None if they are unresolved or combined freely."""
     positional: bool = False
     """Whether the i-th dtype goes with the i-th of every other parameter, and not with any of them."""
     value_dependent: bool = False
@@ -36,6 +36,10 @@ class Attribute:
     """None if there is none or it could not be resolved. A dtype is its number."""
     default_text: str = ""
     """The default as written; empty if there is none."""
+
+    @property
+    def presence(self) -> Presence:
+        return "required" if self.required else "optional"
 
 
 @dataclass(frozen=True, kw_only=True)

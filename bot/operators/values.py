@@ -27,9 +27,19 @@ def literal_value(text: str) -> Value | None:
     return DTYPE_NUMBERS[dtype] if dtype else None
 
 
+def is_blank(value: Value) -> bool:
+    """Zero, false, empty, or a list of zeros: the ways to say "not given"."""
+    return all(map(is_blank, value)) if isinstance(value, tuple) else not value
+
+
 def same_value(one: Value, other: Value) -> bool:
     """Floats need only agree as far as people write them out, and words may differ in case."""
     if isinstance(one, tuple) and isinstance(other, tuple):
+        if 0 in (len(one), len(other)):
+            return is_blank(one) and is_blank(other)
+        # A list of one stands for that value in every dimension.
+        if 1 in (len(one), len(other)):
+            return all(same_value(left, right) for left in one for right in other)
         return len(one) == len(other) and all(map(same_value, one, other))
     if isinstance(one, str) and isinstance(other, str):
         return one.lower() == other.lower()

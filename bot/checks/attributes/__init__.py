@@ -1,0 +1,1 @@
+"""Attributes, inputs and outputs, wherever an operator declares them."""

@@ -1,0 +1,76 @@
+"""Host code reads an attribute as another type than it is declared with.
+
+`GetAttrPointer<T>(i)` only casts a pointer, so a float read as an integer, a list read as a number or a bool read as
+eight bytes gives garbage. The cause is a wrong type argument, or an index that an inserted attribute has shifted.
+
+Left alone: integers of another width, pointers that are only tested for null, an index that is also read correctly
+(the code then serves several operators), and operators whose declarations disagree on the order.
+"""
+
+import re
+from collections.abc import Iterator
+
+from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect
+from bot.findings import Evidence
+from bot.operators.attribute_reads import AttributeRead, attribute_reads
+from bot.operators.operator import Operator
+from bot.operators.signature import Attribute
+from bot.syntax.nodes import line, text
+from bot.text import Text, code
+
+_READ_AS = (
+    ("List", re.compile(r"ContinuousVector")),
+    ("Int", re.compile(r"^(?:u?int(?:32|64)_t|int)$")),
+    ("Float", re.compile(r"^float$")),
+    ("double", re.compile(r"^double$")),
+    ("Bool", re.compile(r"^bool$")),
+    ("String", re.compile(r"^char$")),
+)
+_DECLARABLE = ("List", "Int", "Float", "Bool", "String")
+
+
+def find(operator: Operator) -> Iterator[Caused]:
+    reads = attribute_reads(operator)
+    understood = {read.index for read in reads if _fits(read)}
+    for read in reads:
+        if read.attribute and read.index not in understood and read.is_used:
+            yield read.index, _defect(read, read.attribute)
+
+
+def _fits(read: AttributeRead) -> bool:
+    """Also where either type is one that this rule does not know."""
+    kind = next((kind for kind, pattern in _READ_AS if pattern.search(read.type)), "")
+    declared = read.attribute.type if read.attribute else ""
+    return declared.startswith(kind) or not declared.startswith(_DECLARABLE)
+
+
+def _defect(read: AttributeRead, attribute: Attribute) -> Defect:
+    name, declared, wanted = code(attribute.name), code(attribute.type), code(read.type)
+    call = code(text(read.call))
+    return Defect(
+        path=read.file.path,
+        line=line(read.call),
+        subject=f"{attribute.name} {read.type}",
+        title=Text(
+            f"The {declared} attribute {name} is read as {wanted}", f"{declared} 类型的属性 {name} 被当作 {wanted} 读取"
+        ),
+        body=Text(
+            f"Attribute {read.index} is {name}. {call} reinterprets its bytes without converting them, so the value is "
+            "not the one that the caller passed.",
+            f"下标 {read.index} 的属性是 {name}。{call} 只是重新解释其字节而不做转换，得到的不是调用方传入的值。",
+        ),
+        advice=Text("Check the index, and read it as the declared type.", "请核对下标，并按声明的类型读取。"),
+        evidence=(
+            Evidence(read.signature.path, attribute.line, Text(f"declared as {declared}", f"声明为 {declared}")),
+        ),
+    )
+
+
+RULE = grouped_rule(
+    id="attribute-read-as-another-type",
+    category="attr-drift",
+    priority="P2",
+    find=find,
+    roles=("definition", "proto", "tiling", "infershape", "host", "graph"),
+)

@@ -1,0 +1,115 @@
+"""The operator definition and the proto list different inputs, outputs or attributes.
+
+Tiling and kernels reach all three by position, so an entry that only one side has, or entries in another order, hand
+them the wrong thing in one of the two modes. An input that is optional or dynamic on one side only is reported too.
+
+Left alone: entries that only have another name, optional entries at the end of the proto's list, which a definition
+need not serve, and lists that the definition leaves out altogether.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from bot.checks.attributes.pairs import definitions_with_protos
+from bot.checks.attributes.wording import KINDS, PRESENCES
+from bot.checks.rule import Defect, OperatorRule
+from bot.findings import Evidence, Priority
+from bot.operators.operator import Operator
+from bot.operators.prototypes import loosely
+from bot.operators.signature import Attribute, Parameter, Signature
+from bot.text import Text, code
+
+Entries = Sequence[Parameter | Attribute]
+
+
+def check(operator: Operator) -> Iterator[Defect]:
+    for definition, proto in definitions_with_protos(operator):
+        for kind, defined, declared in (
+            ("input", definition.inputs, proto.inputs),
+            ("output", definition.outputs, proto.outputs),
+            ("attribute", definition.attributes, proto.attributes),
+        ):
+            if (position := _first_mismatch(defined, declared)) is not None:
+                yield _list_defect(definition, proto, kind, defined, declared, position)
+            elif kind == "input":
+                yield from _presence_defects(definition, proto, defined, declared)
+
+
+def _first_mismatch(defined: Entries, declared: Entries) -> int | None:
+    ours, theirs = ([loosely(entry.name) for entry in entries] for entries in (defined, declared))
+    for position, (one, other) in enumerate(zip(ours, theirs, strict=False)):
+        if one != other and (one in theirs or other in ours):
+            return position
+    if not ours:
+        return None
+    if len(ours) > len(theirs) or any(entry.presence == "required" for entry in declared[len(ours) :]):
+        return min(len(ours), len(theirs))
+    return None
+
+
+def _list_defect(
+    definition: Signature, proto: Signature, kind: str, defined: Entries, declared: Entries, position: int
+) -> Defect:
+    here, there = (code(", ".join(entry.name for entry in entries) or "-", 400) for entries in (defined, declared))
+    words = KINDS[kind]
+    return Defect(
+        path=definition.path,
+        line=_line_near(defined, position) or definition.line,
+        subject=" ".join([kind, *(entry.name for entry in (*defined[position:][:1], *declared[position:][:1]))]),
+        title=Text(f"The definition and the proto list different {words.en}s", f"算子定义与原型的{words.zh}列表不一致"),
+        body=Text(
+            f"The definition has {here} and the proto has {there}. They are reached by position, and from index "
+            f"{position} on the two lists no longer agree.",
+            f"算子定义中是 {here}，原型中是 {there}。它们按下标访问，而两个列表从下标 {position} 起不再一致。",
+        ),
+        advice=Text("List the same entries in the same order in both.", "请让两处列出相同的项，且顺序一致。"),
+        evidence=(
+            Evidence(
+                proto.path, _line_near(declared, position) or proto.line, Text("the proto's list", "原型中的列表")
+            ),
+        ),
+    )
+
+
+def _line_near(entries: Entries, position: int) -> int | None:
+    return entries[min(position, len(entries) - 1)].line if entries else None
+
+
+def _presence_defects(definition: Signature, proto: Signature, defined: Entries, declared: Entries) -> Iterator[Defect]:
+    pairs = [
+        (ours, theirs) for ours, theirs in zip(defined, declared, strict=False) if ours.presence != theirs.presence
+    ]
+    if not pairs:
+        return
+    ours, theirs = pairs[0]
+    name, here, there = code(ours.name), PRESENCES[ours.presence], PRESENCES[theirs.presence]
+    priority: Priority = "P3" if (ours.presence, theirs.presence) == ("optional", "required") else "P2"
+    yield Defect(
+        path=definition.path,
+        line=ours.line,
+        subject=f"{ours.name} {ours.presence}",
+        priority=priority,
+        title=Text(
+            f"{name} is {here.en} here and {there.en} in the proto",
+            f"{name} 在此处是{here.zh}的，在原型中是{there.zh}的",
+        ),
+        body=Text(
+            "A graph is built from the proto and then served by the definition, so a call that one of them allows "
+            "does not fit the other.",
+            "图按原型构建，再由算子定义承接，因此一方允许的调用不符合另一方的声明。",
+        ),
+        advice=Text("Declare it the same way in both.", "请让两处声明保持一致。"),
+        evidence=(
+            Evidence(proto.path, theirs.line, Text(f"{there.en} in the proto", f"原型中是{there.zh}的")),
+            *(
+                Evidence(
+                    definition.path, each.line, Text(f"{code(each.name)} differs too", f"{code(each.name)} 也不一致")
+                )
+                for each, _ in pairs[1:]
+            ),
+        ),
+    )
+
+
+RULE = OperatorRule(
+    id="signature-differs-from-proto", category="attr-drift", priority="P2", check=check, roles=("definition", "proto")
+)

@@ -1,0 +1,1 @@
+"""Comments, pages and samples against the code that they describe."""

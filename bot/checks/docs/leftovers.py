@@ -1,0 +1,32 @@
+"""A name that was copied along with its sentence."""
+
+from typing import NamedTuple
+
+from bot.checks.grouping import Caused
+from bot.checks.rule import Defect
+from bot.findings import Evidence
+from bot.operators.passage import Passage
+from bot.operators.prototypes import api_of
+from bot.text import Text, code
+
+
+class Leftover(NamedTuple):
+    place: Passage
+    """The wrong name."""
+    right: str
+    source: Passage
+    """Where the right name stands."""
+    is_certain: bool = True
+
+    def defect(self, title: Text, body: Text) -> Caused:
+        wrong, right = code(self.place.text), code(self.right)
+        return api_of(self.place.text), Defect(
+            path=self.place.path,
+            line=self.place.line,
+            subject=f"{self.place.text} {self.right}",
+            title=title,
+            body=body,
+            advice=Text(f"Replace {wrong} with {right}.", f"将 {wrong} 改为 {right}。"),
+            evidence=(Evidence(self.source.path, self.source.line, Text(f"this is {right}", f"此处是 {right}")),),
+            suggestion=self.place.lines_with(self.right) if self.is_certain else None,
+        )

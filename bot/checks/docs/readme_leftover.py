@@ -1,0 +1,64 @@
+"""A README names another operator or API, left over from the README that it was copied from.
+
+Reports a link whose label is one API and whose target is another's page, such as `[aclnnAbs](docs/aclnnDot.md)`,
+and a row of the invocation table which says that the sample calls an unrelated operator.
+
+Left alone: names that contain, or are contained in, the name of the operator or of one of its APIs.
+"""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from bot.checks.docs.leftovers import Leftover
+from bot.checks.grouping import Caused, grouped_rule
+from bot.operators.operator import Operator
+from bot.operators.pages import readme
+from bot.operators.passage import Passage
+from bot.operators.prototypes import loosely
+from bot.text import Text, code
+
+_PAGE_LINK = re.compile(r"\[(aclnn\w+)\]\([^()\s]*?/(aclnn[\w&]+)\.md\)", re.ASCII)
+_CALLED_OPERATOR = re.compile(r"方式调用 ?`?([A-Za-z]\w+)`? ?算子", re.ASCII)
+_TITLE = re.compile(r"^# +([A-Za-z]\w+)", re.MULTILINE | re.ASCII)
+
+
+def find(operator: Operator) -> Iterator[Caused]:
+    page = readme(operator)
+    if not page:
+        return
+    for leftover in (*_mislabelled_links(page), *_foreign_operators(operator, page)):
+        wrong, right = code(leftover.place.text), code(leftover.right)
+        yield leftover.defect(
+            Text(f"The README says {wrong} where it means {right}", f"README 把 {right} 写成了 {wrong}"),
+            Text(
+                f"This line is about {right}; {wrong} looks left over from another operator's README.",
+                f"这一行说的是 {right}，{wrong} 应是从其他算子的 README 复制过来的。",
+            ),
+        )
+
+
+def _mislabelled_links(page: Passage) -> Iterator[Leftover]:
+    for link in page.matches(_PAGE_LINK):
+        documented = link[2].split("&")
+        if not any(_overlap(link[1][5:], api[5:]) for api in documented):
+            yield Leftover(page.group(link, 1), documented[0], page.group(link, 2), is_certain=False)
+
+
+def _foreign_operators(operator: Operator, page: Passage) -> Iterator[Leftover]:
+    title = page.search(_TITLE)
+    if not title or not _overlap(title[1], operator.name):
+        return
+    apis = [api[5:] for path in operator.files("docs") for api in re.findall(r"aclnn\w+", basename(path))]
+    for match in page.matches(_CALLED_OPERATOR):
+        if not any(_overlap(match[1], own) for own in (title[1], operator.name, *apis)):
+            yield Leftover(page.group(match, 1), title[1], page.group(title, 1))
+
+
+def _overlap(one: str, other: str) -> bool:
+    return loosely(one) in loosely(other) or loosely(other) in loosely(one)
+
+
+RULE = grouped_rule(
+    id="readme-names-another-operator", category="doc-drift", priority="P3", find=find, roles=("readme",)
+)

@@ -1,0 +1,1 @@
+"""Data types, wherever an operator states them."""

@@ -1,0 +1,155 @@
+"""A documented dtype list held against the code, and the rules that are made of such comparisons."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from bot.checks.rule import Defect, OperatorRule
+from bot.findings import Evidence
+from bot.operators.description import Description
+from bot.operators.dtypes import Dtypes, in_order
+from bot.operators.layout import Role
+from bot.operators.operator import Operator
+from bot.operators.prototypes import stem_of
+from bot.text import Text, code
+
+
+class Contract(NamedTuple):
+    """What the code takes for one parameter, on any chip."""
+
+    possible: Dtypes | None
+    """Everything else is rejected. None if that is not known."""
+    certain: Dtypes
+    """These are taken."""
+    source: Text
+    """What to call it, such as "the support lists"."""
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    owner: str
+    """The API or operator that has the parameter."""
+    description: Description
+    contract: Contract | None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.owner, stem_of(self.description.name)
+
+    @cached_property
+    def extra(self) -> Dtypes:
+        if not self.contract or self.contract.possible is None:
+            return frozenset()
+        guessed = {word.dtype for found in self.description.dtype_lists for word in found.words if word.misspelt}
+        return self.description.listed - guessed - self.contract.possible
+
+    @cached_property
+    def missing(self) -> Dtypes:
+        lists = self.description.dtype_lists
+        if not self.contract or not lists or not all(found.closed for found in lists):
+            return frozenset()
+        omitted = self.contract.certain - self.description.listed
+        return omitted and omitted - self.description.mentioned
+
+    def adds_to(self, before: "Comparison | None") -> bool:
+        """Whether some dtype is wrong here that was not before. A partial repair adds nothing."""
+        if before is None:
+            return True
+        if before.contract is None:
+            return before.description.listed != self.description.listed
+        return bool(self.extra - before.extra or self.missing - before.missing)
+
+
+def comparison_rule(
+    id: str, comparisons: Callable[[Operator], Iterable[Comparison]], document: Text, roles: Collection[Role]
+) -> OperatorRule:
+    def wrong(operator: Operator) -> list[Comparison]:
+        return [each for each in comparisons(operator) if each.extra or each.missing]
+
+    def check(operator: Operator) -> Iterator[Defect]:
+        return _defects(wrong(operator), document)
+
+    def compare(base: Operator, head: Operator) -> Iterator[Defect]:
+        found = wrong(head)
+        before = {each.key: each for each in comparisons(base)} if found else {}
+        return _defects((each for each in found if each.adds_to(before.get(each.key))), document)
+
+    return OperatorRule(id=id, category="dtype-drift", priority="P2", check=check, compare=compare, roles=roles)
+
+
+def named(dtypes: Iterable[str]) -> Text:
+    names = in_order(dtypes)
+    return Text(", ".join(names), "、".join(names))
+
+
+def _defects(comparisons: Iterable[Comparison], document: Text) -> Iterator[Defect]:
+    """Parameters of one file that are wrong in the same way make one defect."""
+    groups: dict[tuple[str, Dtypes, Dtypes], list[Comparison]] = {}
+    for each in comparisons:
+        groups.setdefault((each.description.place.path, each.extra, each.missing), []).append(each)
+    for first, *others in groups.values():
+        yield _defect(first, others, document)
+
+
+def _defect(first: Comparison, others: list[Comparison], document: Text) -> Defect:
+    assert first.contract
+    lists = first.description.dtype_lists
+    place = next((found for found in lists if found.dtypes & first.extra), lists[0]).place
+    name, source = code(first.description.name), first.contract.source
+    return Defect(
+        path=place.path,
+        line=place.line,
+        end_line=place.end_line,
+        subject=" ".join([*first.key, *(f"+{dtype}" for dtype in sorted(first.extra)), *sorted(first.missing)]),
+        priority="P2" if first.extra else "P3",
+        title=Text(
+            f"The dtypes that {document.en} gives for {name} differ from {source.en}",
+            f"{document.zh}中 {name} 的数据类型与{source.zh}不一致",
+        ),
+        body=_explanation(first, source, document),
+        advice=Text(
+            "Correct the list, or the code if the list is what was meant.",
+            "请更正该列表；若列表才是预期行为，则修改代码。",
+        ),
+        evidence=(*first.contract.evidence[:2], *map(_same_again, others), *first.contract.evidence[2:]),
+        suggestion=_corrected(first),
+    )
+
+
+def _explanation(wrong: Comparison, source: Text, document: Text) -> Text:
+    name, owner = code(wrong.description.name), code(wrong.owner)
+    extra, missing = named(wrong.extra), named(wrong.missing)
+    sentences = []
+    if wrong.extra:
+        sentences.append(
+            Text(
+                f"For {name} of {owner}, {document.en} offers {extra.en}, which no chip takes according to "
+                f"{source.en}: a caller who follows it is rejected.",
+                f"{document.zh}称 {owner} 的 {name} 支持 {extra.zh}，但按{source.zh}，任何芯片都不支持，"
+                "照此调用会被拒绝。",
+            )
+        )
+    if wrong.missing:
+        sentences.append(
+            Text(
+                f"The list leaves out {missing.en}, which {name} takes according to {source.en}.",
+                f"按{source.zh}，{name} 支持 {missing.zh}，该列表却没有列出。",
+            )
+        )
+    return Text(" ".join(each.en for each in sentences), "".join(each.zh for each in sentences))
+
+
+def _same_again(other: Comparison) -> Evidence:
+    place, name = other.description.dtype_lists[0].place, code(other.description.name)
+    return Evidence(
+        place.path,
+        place.line,
+        Text(f"the same for {name} of {code(other.owner)}", f"{code(other.owner)} 的 {name} 有同样的问题"),
+    )
+
+
+def _corrected(wrong: Comparison) -> str | None:
+    lists = wrong.description.dtype_lists
+    return lists[0].corrected(wrong.extra, wrong.missing) if len(lists) == 1 else None

@@ -1,0 +1,130 @@
+"""What an expression deep in an aclnn function's checks stands for: which parameter, or which support lists."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.operators.dtypes import Dtypes, dtype_named
+from bot.operators.initialisers import NAMES, initialiser
+from bot.syntax import nodes
+from bot.syntax.codebase import Codebase
+from bot.syntax.declarations import Function
+from bot.syntax.scopes import local_variable
+
+_DEEPEST_CALL = 8
+_DEEPEST_NAME = 24
+_WRAPPERS = ("compound_literal_expression", "argument_list")
+
+
+class SupportList(NamedTuple):
+    dtypes: Dtypes
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One function as it was called. The outermost frame's parameters are the API's."""
+
+    code: Codebase
+    function: Function
+    caller: "Frame | None" = None
+    given: dict[str, Node] = field(default_factory=dict)
+    depth: int = 0
+
+    def entered(self, call: Node) -> "Frame | None":
+        """The frame of a call, if exactly one definition that this file can see fits it."""
+        given = nodes.arguments(call)
+        if self.depth >= _DEEPEST_CALL or nodes.receiver(call):
+            return None
+        candidates = self.code.functions(self.function.file.path, nodes.callee(call))
+        fitting = [each for each in candidates if _takes(each, len(given))]
+        fitting = [each for each in fitting if each.file is fitting[0].file]
+        if len(fitting) != 1:
+            return None
+        names = (parameter.name for parameter in fitting[0].parameters)
+        return Frame(self.code, fitting[0], self, dict(zip(names, given, strict=False)), self.depth + 1)
+
+    def origin(self, node: Node) -> tuple["Frame", Node]:
+        """The expression behind arguments and behind locals that are never assigned again."""
+        frame = self
+        for _ in range(_DEEPEST_NAME):
+            node = nodes.strip_casts(node)
+            variable = local_variable(node) if node.type == "identifier" else None
+            if not variable or frame._assigned(node):
+                break
+            if frame.caller and variable.name in frame.given:
+                frame, node = frame.caller, frame.given[variable.name]
+            elif variable.value and variable.node.type == "declaration":
+                node = variable.value
+            else:
+                break
+        return frame, node
+
+    def parameter(self, node: Node) -> str | None:
+        """The API's parameter that an expression is, or is an element of."""
+        frame, node = self.origin(node)
+        for _ in range(_DEEPEST_NAME):
+            if node.type not in ("subscript_expression", "pointer_expression"):
+                break
+            frame, node = frame.origin(node.named_children[0])
+        name = nodes.text(node) if node.type == "identifier" and not frame.caller else None
+        return name if any(parameter.name == name for parameter in frame.function.parameters) else None
+
+    def dtype_owner(self, node: Node) -> str | None:
+        """The API's parameter whose dtype an expression is."""
+        frame, node = self.origin(node)
+        owner = nodes.receiver(node) if nodes.callee(node) == "GetDataType" else None
+        return frame.parameter(owner) if owner else None
+
+    def dtype(self, node: Node) -> SupportList | None:
+        """A dtype constant, as a list of one."""
+        frame, node = self.origin(node)
+        dtype = _enumerator(node)
+        return SupportList(frozenset([dtype]), frame.function.file.path, nodes.line(node)) if dtype else None
+
+    def lists(self, node: Node, depth: int = 0) -> list[SupportList] | None:
+        """Every list that an expression may be, whatever the chip; None unless all are known."""
+        frame, node = self.origin(node)
+        if depth > _DEEPEST_CALL:
+            return None
+        if node.type == "initializer_list":
+            return _spelt_out(frame.function.file.path, node)
+        if node.type in NAMES and not local_variable(node):
+            found = initialiser(self.code, frame.function.file.path, node)
+            return _spelt_out(*found) if found else None
+        choices = [owner.lists(choice, depth + 1) for owner, choice in frame._choices(node)]
+        return [each for choice in choices for each in choice or ()] if choices and all(choices) else None
+
+    def _choices(self, node: Node) -> list[tuple["Frame", Node]]:
+        if node.type == "conditional_expression":
+            return [(self, branch) for branch in node.named_children[1:]]
+        if node.type in _WRAPPERS:
+            return [(self, inner) for inner in node.named_children[-1:]]
+        if node.type == "identifier" and (variable := local_variable(node)):
+            return [(self, value) for value in filter(None, [variable.value, *self._assigned(node)])]
+        if node.type == "call_expression" and (callee := self.entered(node)):
+            returns = callee.function.file.nodes("return_statement", within=callee.function.node)
+            return [(callee, value) for statement in returns for value in statement.named_children]
+        return []
+
+    def _assigned(self, name: Node) -> list[Node]:
+        assignments = self.function.file.nodes("assignment_expression", within=self.function.node)
+        return [each.named_children[-1] for each in assignments if each.named_children[0].text == name.text]
+
+
+def _takes(function: Function, count: int) -> bool:
+    return sum(not parameter.value for parameter in function.parameters) <= count <= len(function.parameters)
+
+
+def _enumerator(node: Node) -> str | None:
+    name = nodes.last_name(node) if node.type in NAMES else ""
+    return dtype_named(name) if name.startswith("DT_") else None
+
+
+def _spelt_out(path: str, braces: Node) -> list[SupportList] | None:
+    dtypes = [_enumerator(item) for item in braces.named_children]
+    if braces.type != "initializer_list" or not all(dtypes):
+        return None
+    return [SupportList(frozenset(filter(None, dtypes)), path, nodes.line(braces))]

@@ -1,0 +1,11 @@
+class Blend : public OpDef {
+public:
+    explicit Blend(const char* name) : OpDef(name)
+    {
+        this->Input("x").DataType({ge::DT_FLOAT, ge::DT_BF16});
+        this->Output("y").DataType({ge::DT_FLOAT, ge::DT_BF16});
+        this->Attr("axis").AttrType(OPTIONAL).Int(2);
+        this->Attr("scale").AttrType(OPTIONAL).Float(1.0);  // expect: attribute-differs-from-proto
+        this->AICore().AddConfig("ascend950");
+    }
+};
