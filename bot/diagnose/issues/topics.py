@@ -12,7 +12,8 @@ _WORDS: dict[Category, str] = {
     "overflow": r"overflow|underflow|wraps? around|truncat|溢出|回绕|截断",
     "tiling-key": r"tiling.?key",
     "tiling-data": r"tiling.?(?:data|struct)|tiling ?结构体",
-    "dtype-drift": r"dtypes?|data.?types?|数据类型|(?<![a-z])(?:q?u?int|float|fp|bf|bfloat|complex)\d+|(?<![a-z])bool(?![a-z])",
+    "dtype-drift": r"dtypes?|data.?types?|数据类型"
+    r"|(?<![a-z])(?:q?u?int|float|fp|bf|bfloat|complex)\d+|(?<![a-z])bool(?![a-z])",
     "attr-drift": r"default value|defaults? (?:to|is|of|differ)|attribute|默认值|属性",
     "doc-drift": r"comment|prototype|注释|函数原型",
     "null-deref": r"null|空指针|判空",
@@ -31,7 +32,8 @@ _TOPICS = {category: re.compile(words, re.IGNORECASE) for category, words in _WO
 _FAULT = re.compile(
     r"\bbug|wrong|incorrect|fail|error|crash|corrupt|broke|reject|refus|missing|omit|lack|mismatch|inconsisten|disagree"
     r"|differ|unsupported|\bnot\b|n't|\bnever\b|\bno\b|\bwithout\b|cause|\bhangs?\b|segfault|garbage|ignor|drop|instead of"
-    r"|another|before|divi\w+ by|overflow|underflow|leak|uninitiali|out.of.bounds|deadlock|sigfpe|typo|unchecked"
+    r"|another|before"
+    r"|divi\w+ by|overflow|underflow|leak|uninitiali|out.of.bounds|deadlock|sigfpe|typo|unchecked"
     r"|错|失败|崩溃|异常|损坏|踩|拒绝|缺|漏|不|未|没有|无法|导致|卡死|问题|除以? ?[零0]|溢出|越界|死锁|笔误|丢",
     re.IGNORECASE,
 )

@@ -1,0 +1,1 @@
+"""Calls against the signatures that they will meet once a change is merged."""

@@ -1,0 +1,215 @@
+"""Finds the calls that work on the target branch or on the change alone, but not once the two are merged."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from bot.change.commits import Commit, commit_of_lines, commits_changing
+from bot.change.model import Change, FileChange
+from bot.change.snapshot import is_within
+from bot.checks.calls import cpp_calls, python_calls
+from bot.checks.calls.binding import Call, CallReader, Signature
+from bot.errors import LimitError, UnreadableError
+from bot.operators.layout import operator_root
+from bot.syntax.codebase import Codebase
+from bot.syntax.languages import language_of
+
+READERS: dict[str, CallReader] = {"cpp": cpp_calls, "python": python_calls}
+
+_CALLED = re.compile(r"(\w++)\s*+(?:<[^;(){}]*>\s*)?\(")
+_NOT_INCLUDED = (".c", ".cc", ".cpp", ".cxx")
+# Past this many files a name is as common as `Init`, and only the files near its declaration are read.
+_MOST_CALLERS_READ = 60
+
+
+class Break(NamedTuple):
+    """The calls of one function that the merge breaks."""
+
+    calls: list[Call]
+    """As the merged tree has them."""
+    former: Signature | None
+    """The declaration that took the first of them."""
+    revisions: "Revisions"
+
+
+class Revisions:
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        self.base, self.head = Codebase(change.base), Codebase(change.head)
+        self.target_moved = change.merge.snapshot is not change.head
+        self.target = Codebase(change.target) if self.target_moved else self.base
+        self.merged = Codebase(change.merge.snapshot) if self.target_moved else self.head
+
+    def same_call(self, code: Codebase, call: Call) -> Call | None:
+        """A call of the merged tree as another revision has it."""
+        path = call.path if code.snapshot.exists(call.path) else self.change.old_path(call.path)
+        if not path or not code.snapshot.exists(path):
+            return None
+        found = [other for other in reader_of(path).calls(code, path, call.name) if other.written == call.written]
+        return min(found, key=lambda other: abs(other.line - call.line), default=None)
+
+    def target_commit(self, path: str, first: int, last: int) -> Commit | None:
+        repository, tip = self.change.repository, self.change.target.commit
+        return commit_of_lines(repository, tip, path, first, last) if repository and tip else None
+
+    def removal_on_target(self, call: Call) -> Commit | None:
+        """The target's commit that took away what a call at head means."""
+        repository, since = self.change.repository, f"{self.change.base.commit}..{self.change.target.commit}"
+        found = commits_changing(repository, since, [call.name], [call.signatures[0].path], 1) if repository else []
+        return next(iter(found), None)
+
+
+def reader_of(path: str) -> CallReader:
+    return READERS[language_of(path)]
+
+
+def breaks(change: Change) -> Iterator[Break]:
+    revisions = Revisions(change)
+    for name, paths in _worth_reading(revisions).items():
+        found = [broken for path in sorted(paths) for broken in _broken_calls(revisions, path, name)]
+        by_declaration: dict[str | None, list[tuple[Call, Signature | None]]] = {}
+        for call, former in found:
+            by_declaration.setdefault(former and former.path, []).append((call, former))
+        for group in by_declaration.values():
+            yield Break([call for call, _ in group], group[0][1], revisions)
+
+
+def _worth_reading(revisions: Revisions) -> dict[str, set[str]]:
+    """For each function, the files whose calls of it may have broken."""
+    callers: dict[str, set[str]] = {}
+    shared: dict[str, str] = {}
+    for file in revisions.change.files:
+        if language_of(file.path) not in READERS or not file.hunks or file.path in revisions.change.merge.conflicts:
+            continue
+        # The pipeline reports a changed file that is past a limit; it must not cost the other files their check.
+        with suppress(LimitError, UnreadableError):
+            narrowed = _narrowed_by_the_change(revisions, file)
+            for name in narrowed | _called_by_the_change(revisions, file):
+                callers.setdefault(name, set()).add(file.path)
+            if not file.path.endswith(_NOT_INCLUDED):
+                shared.update(dict.fromkeys(narrowed, file.path))
+    for name, paths in _mentions(revisions.merged, shared).items():
+        callers[name].update(paths)
+    return callers
+
+
+def _narrowed_by_the_change(revisions: Revisions, file: FileChange) -> set[str]:
+    reader, old_path = reader_of(file.path), file.old_path
+    if not old_path or language_of(old_path) != language_of(file.path):
+        return set()
+    # Deleting a file breaks its includes, which says more than each call would.
+    if file.status == "deleted":
+        return set()
+    names = reader.narrowed(revisions.base, old_path, revisions.head, file.path)
+    return {name for name in names if reader.signatures(revisions.base, old_path, name)}
+
+
+def _called_by_the_change(revisions: Revisions, file: FileChange) -> set[str]:
+    reader, merged = reader_of(file.path), revisions.merged
+    if not file.added or not merged.snapshot.exists(file.path):
+        return set()
+    # With their context, since an edit may touch only the later lines of a call.
+    names = set(_CALLED.findall("\n".join(line.text for hunk in file.hunks for line in hunk.lines if line.new)))
+    suspects = reader.suspects(merged, file.path, names)
+    if revisions.target_moved:
+        for source in reader.sources(revisions.head, file.path):
+            if revisions.head.snapshot.blob_id(source) != merged.snapshot.blob_id(source):
+                suspects |= names & reader.narrowed(revisions.head, source, merged, source)
+    return suspects
+
+
+def _mentions(code: Codebase, declared_in: dict[str, str]) -> dict[str, set[str]]:
+    """One search of the repository, for the files that name each function and may see its declaration."""
+    file_names = {name: posixpath.basename(path).removesuffix(".py") for name, path in declared_in.items()}
+    words = {*declared_in, *file_names.values()}
+    files_with: dict[str, set[str]] = {word: set() for word in words}
+    for match in code.snapshot.search(sorted(words)):
+        for word in words.intersection(re.findall(r"\w+", match.text) + re.findall(r"[\w.-]+", match.text)):
+            files_with[word].add(match.path)
+    mentions = {}
+    for name, declaring in declared_in.items():
+        paths = {path for path in files_with[name] if language_of(path) == language_of(declaring)}
+        if len(paths) > _MOST_CALLERS_READ:
+            home = operator_root(code.snapshot, declaring) or posixpath.dirname(declaring)
+            paths = {path for path in paths if is_within(path, home) or path in files_with[file_names[name]]}
+        mentions[name] = {path for path in paths if _may_see(code, path, declaring)}
+    return mentions
+
+
+def _may_see(code: Codebase, path: str, declaring: str) -> bool:
+    try:
+        return language_of(path) == "python" or declaring in code.include_closure(path)
+    except (LimitError, UnreadableError):
+        return False
+
+
+def _broken_calls(revisions: Revisions, path: str, name: str) -> Iterator[tuple[Call, Signature | None]]:
+    conflicts = set(revisions.change.merge.conflicts)
+    reader, merged = reader_of(path), revisions.merged
+    if not merged.snapshot.exists(path):
+        return
+    for call in reader.calls(merged, path, name):
+        if call.fits or conflicts.intersection(reader.sources(merged, path)):
+            continue
+        on_target = revisions.same_call(revisions.target, call)
+        if on_target and not on_target.fits:
+            continue
+        sides = (on_target, revisions.same_call(revisions.head, call))
+        former = next((taker for side in sides if side and (taker := _taker(side.signatures, call))), None)
+        if call.signatures:
+            former = former or _taker_in_history(revisions, call)
+            certain = reader.sees_everything(merged, call) or (former and _same_function(revisions, call, former))
+        else:
+            certain = former and _is_gone(revisions, call)
+        if certain:
+            yield call, former
+
+
+def _taker(signatures: tuple[Signature, ...] | list[Signature], call: Call) -> Signature | None:
+    return next((signature for signature in signatures if signature.parameters.accept(call.arguments)), None)
+
+
+def _taker_in_history(revisions: Revisions, call: Call) -> Signature | None:
+    """The declaration before its last change. A squashed or rebased branch can still call that one."""
+    repository, path = revisions.change.repository, call.signatures[0].path
+    reader = reader_of(path)
+    if not repository or not revisions.target.snapshot.exists(path):
+        return None
+    on_target = reader.signatures(revisions.target, path, call.name)
+    if taker := _taker(on_target, call):
+        return taker
+    commit = revisions.target_commit(path, on_target[0].line, on_target[0].end_line) if on_target else None
+    for parent in repository.parents(commit.id)[:1] if commit else ():
+        earlier = Codebase(repository.snapshot(parent))
+        if earlier.snapshot.exists(path):
+            return _taker(reader.signatures(earlier, path, call.name), call)
+    return None
+
+
+def _same_function(revisions: Revisions, call: Call, former: Signature) -> bool:
+    """Whether the declaration was changed in place. If an overload went away, it may have moved out of sight."""
+    reader, merged = reader_of(call.path), revisions.merged
+    changed = (file.path for file in revisions.change.files if language_of(file.path) == language_of(call.path))
+    moved = any(
+        _taker([found for found in reader.signatures(merged, path, call.name) if found.owner == former.owner], call)
+        for path in changed
+        if merged.snapshot.exists(path)
+    )
+    return not moved and any((found.path, found.owner) == (former.path, former.owner) for found in call.signatures)
+
+
+def _is_gone(revisions: Revisions, call: Call) -> bool:
+    """A function that leaves the repository may live on in a library, unless its remover also removed every call."""
+    merged = revisions.merged
+    if reader_of(call.path).sees_everything(merged, call):
+        return language_of(call.path) == "python" or list(merged.mentioning(call.path, call.name)) == [call.path]
+    removers = [side for side in (revisions.head, revisions.target) if not revisions.same_call(side, call)]
+    word = re.compile(rf"\b{call.name}\b")
+    return any(
+        not any(
+            word.search(match.text) and language_of(match.path) == "cpp" for match in side.snapshot.search([call.name])
+        )
+        for side in removers
+    )

@@ -1,0 +1,130 @@
+"""C++ calls and the declarations in their include closure. `binding.CallReader` explains the functions."""
+
+import re
+
+from tree_sitter import Node
+
+from bot.checks.calls.binding import Arguments, Call, Parameters, Signature
+from bot.syntax.codebase import Codebase, per_codebase
+from bot.syntax.cpp import CppFile
+from bot.syntax.declarations import Function
+from bot.syntax.nodes import arguments, compact, end_line, field, last_name, line, receiver, text
+from bot.syntax.scopes import local_variable
+from bot.syntax.types import type_of
+
+# What looks like a declaration in the bare text. It only decides which files are worth parsing.
+_DECLARATION = re.compile(
+    r"(?<=[\w>*&])(?<!return)(?<!else)(?<!->)(?:\s++|(?<=[*&]))(?:\w++(?:<[^<>;]*+>)?::)*+(\w++)\s*+"
+    r"\(((?:[^();]++|\([^();]*+\))*+)\)"
+)
+_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
+
+
+def calls(code: Codebase, path: str, name: str) -> list[Call]:
+    if name not in code.outline(path).words or _may_be_no_function(code, path, name):
+        return []
+    file = code.cpp(path)
+    declared = [*code.prototypes(path, name), *code.functions(path, name)]
+    return [
+        Call(path, line(call), name, compact(call), Arguments(len(arguments(call))), tuple(map(_signature, meant)))
+        for call in file.calls(name)
+        if _can_count_arguments(call) and (meant := _meant_by(code, file, call, declared)) is not None
+    ]
+
+
+def signatures(code: Codebase, path: str, name: str) -> list[Signature]:
+    if name not in _forms(code, path):
+        return []
+    file = code.cpp(path)
+    return [_signature(function) for function in (*file.prototypes, *file.functions) if function.name == name]
+
+
+def narrowed(before: Codebase, old_path: str, after: Codebase, path: str) -> set[str]:
+    now = _forms(after, path) if after.snapshot.exists(path) else {}
+    return {name for name, counts in _forms(before, old_path).items() if counts - now.get(name, set())}
+
+
+def suspects(code: Codebase, path: str, names: set[str]) -> set[str]:
+    counts: dict[str, set[int]] = {}
+    for source in code.include_closure(path):
+        if mentioned := names & code.outline(source).words:
+            for name in mentioned & _forms(code, source).keys():
+                counts.setdefault(name, set()).update(_forms(code, source)[name])
+    return {
+        name
+        for name, taken in counts.items()
+        if any(len(arguments(call)) not in taken for call in code.cpp(path).calls(name))
+    }
+
+
+def sources(code: Codebase, path: str) -> list[str]:
+    return code.include_closure(path)
+
+
+def sees_everything(code: Codebase, call: Call) -> bool:
+    # The standard library's names are in lower case, and its headers have no extension.
+    return not call.name.islower() and all(
+        sum("." in include.name for include in code.outline(source).includes) == len(code.includes(source))
+        for source in code.include_closure(call.path)
+    )
+
+
+@per_codebase
+def _forms(code: Codebase, path: str) -> dict[str, set[int]]:
+    """The numbers of arguments that each name seems to take."""
+    forms: dict[str, set[int]] = {}
+    for name, listed in _DECLARATION.findall(code.outline(path).code):
+        plain = _TEMPLATE_ARGUMENTS.sub("", _TEMPLATE_ARGUMENTS.sub("", listed)).strip()
+        most = plain.count(",") + 1 if plain not in ("", "void") else 0
+        forms.setdefault(name, set()).update(range(most - plain.count("="), most + 1))
+    return forms
+
+
+def _may_be_no_function(code: Codebase, path: str, name: str) -> bool:
+    """A macro, a type, a callable variable, or a name that a `using` brings in from elsewhere."""
+    other_use = re.compile(
+        rf"\b(?:using|class|struct|typedef)\b[^;(){{}}]*\b{name}\b(?!\s*\()|\b{name}\s*(?:=[^=]|[;{{])"
+    )
+    closure = code.mentioning(path, name)
+    return bool(code.macro(path, name)) or any(other_use.search(code.outline(source).code) for source in closure)
+
+
+def _can_count_arguments(call: Node) -> bool:
+    return not call.has_error and not any(argument.type == "parameter_pack_expansion" for argument in arguments(call))
+
+
+def _meant_by(code: Codebase, file: CppFile, call: Node, declared: list[Function]) -> list[Function] | None:
+    """The declarations that a call can reach; None if that cannot be told."""
+    function = call.named_children[0]
+    caller = file.function_at(call)
+    if target := receiver(call):
+        kind = type_of(code, file, target)
+        return (kind and _members(code, file, kind.base_name, declared)) or None
+    if function.type == "qualified_identifier":
+        while (inner := field(function, "name")) and inner.type == "qualified_identifier":
+            function = inner
+        scope = last_name(field(function, "scope"))
+        within = [found for found in declared if scope in (found.owner, *found.namespace)]
+        return _members(code, file, scope, declared) or within
+    if function.type == "identifier" and local_variable(function):
+        return None
+    own = _members(code, file, caller.owner, declared) if caller and caller.owner else []
+    return own or [found for found in declared if not found.owner]
+
+
+def _members(code: Codebase, file: CppFile, class_name: str, declared: list[Function]) -> list[Function]:
+    owners = {found.name for found in code.lineage(file.path, class_name)}
+    return [function for function in declared if function.owner in owners]
+
+
+def _signature(function: Function) -> Signature:
+    listed = field(function.declarator, "parameters")
+    fixed = [parameter for parameter in function.parameters if "variadic" not in parameter.node.type]
+    parameters = Parameters(
+        positional=tuple(parameter.name or parameter.type for parameter in fixed),
+        required=sum(parameter.node.type != "optional_parameter_declaration" for parameter in fixed),
+        takes_more="..." in text(listed),
+    )
+    if function.declarator.has_error:
+        parameters = Parameters((), 0, takes_more=True)
+    return Signature(function.file.path, function.line, end_line(function.declarator), function.owner, parameters)

@@ -1,0 +1,1 @@
+"""Python: bugs of the language, and of PyPTO kernels."""

@@ -1,0 +1,2 @@
+#include "plan.h"
+int Gather(int rows) { return PlanRows(rows, 8); }
