@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import dirname
+from posixpath import dirname, join
 
 from bot.agent.excerpts import Excerpt, excerpts_of
 from bot.agent.workspace import Workspace
 from bot.change.model import Change
+from bot.change.snapshot import Snapshot
 from bot.operators.layout import Role, operator_root, role_of
 from bot.report import FileResult
 from bot.syntax.languages import language_of
@@ -65,14 +66,17 @@ def batches_of(
     return sorted(batches, key=risk)
 
 
+def is_operator(snapshot: Snapshot, folder: str) -> bool:
+    return operator_root(snapshot, join(folder, "README.md")) == folder
+
+
 def _gathered(by_folder: dict[str, list[Excerpt]], change: Change, most_tokens: int) -> dict[str, list[Excerpt]]:
     """Small edits share a conversation, since each costs a prompt. An operator keeps its own, except in a sweep."""
     is_sweep = len(by_folder) > _FOLDERS_IN_A_SWEEP
     kept: dict[str, list[Excerpt]] = {}
     for folder, group in by_folder.items():
-        is_operator = operator_root(change.head, f"{folder}/_".lstrip("/")) == folder
         is_small = sum(excerpt.tokens for excerpt in group) < most_tokens * _SMALL_SHARE_OF_A_BATCH
-        shares = is_small and (is_sweep or not is_operator) and len(by_folder) > 1
+        shares = is_small and (is_sweep or not is_operator(change.head, folder)) and len(by_folder) > 1
         kept.setdefault("" if shares else folder, []).extend(group)
     return kept
 

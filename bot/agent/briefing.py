@@ -1,33 +1,35 @@
 """What a conversation about one batch starts from."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from bot.agent.batches import Batch
-from bot.agent.messages import estimate_tokens
+from bot.agent.batches import Batch, is_operator
+from bot.agent.checklists import checklists_for
 from bot.agent.workspace import Workspace
 from bot.change.model import Change
 from bot.change.snapshot import is_within
+from bot.errors import LimitError, UnreadableError
 from bot.findings import Finding
-from bot.operators.layout import operator_root
+from bot.operators.definition import definition_of
 from bot.operators.operator import Operator
-from bot.registry.skill import Skill
+from bot.operators.signature import Signature
 from bot.report import Report
+from bot.text import split_lines
 
-_LEAST_CHECKLIST_TOKENS = 3600
-_MOST_CHECKLIST_TOKENS = 8000
-_MOST_OUTLINE_FILES = 50
+_MOST_OUTLINE_FILES = 36
 _MOST_KNOWN = 15
-_EXAMPLES = re.compile(r"^## Examples\n.*?(?=^## |\Z)", re.MULTILINE | re.DOTALL)
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_MOST_DESCRIPTION_READ = 20_000
+_HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_BOILERPLATE = re.compile(r"[A-Z][\w-]*-by:|# message auto-generated|!\d+ merge |See merge request|\s*[-*] \[ \]")
 
 
-class Checklists(NamedTuple):
-    shown: list[tuple[Skill, str]]
-    named: list[Skill]
-    """Paired too, but left for the model to fetch."""
+class Outline(NamedTuple):
+    folder: str
+    files: dict[str, list[str]]
+    """Names by subfolder."""
+    signature: Signature | None
 
 
 def briefing(batch: Batch, report: Report, change: Change, workspace: Workspace, context: int) -> dict[str, object]:
@@ -40,8 +42,7 @@ def briefing(batch: Batch, report: Report, change: Change, workspace: Workspace,
 
     elsewhere = [file for file in change.files if is_within(file.path, batch.folder) and file.path not in batch.paths]
     return {
-        "checklists": _checklists(batch, workspace, context),
-        "title": change.title,
+        "checklists": checklists_for(batch, workspace.skills, context),
         "description": description_of(change),
         "folder": batch.folder,
         "outline": outline_of(batch.folder, workspace),
@@ -54,41 +55,28 @@ def briefing(batch: Batch, report: Report, change: Change, workspace: Workspace,
 
 
 def description_of(change: Change) -> str:
-    """Without HTML comments: they hold a template's hints, or words that maintainers are not meant to see."""
-    return _COMMENT.sub("", change.description[:100_000]).strip()
+    """The title and the description, less a template's hints and a merge robot's boilerplate."""
+    text = _HTML_COMMENT.sub("", f"{change.title}\n{change.description[:_MOST_DESCRIPTION_READ]}")
+    return "\n".join(dict.fromkeys(line for line in split_lines(text) if not _BOILERPLATE.match(line)))
 
 
-def outline_of(folder: str, workspace: Workspace) -> dict[str, list[str]]:
-    """An operator's file names by subfolder. Any other folder has no outline."""
-    if operator_root(workspace.head, f"{folder}/_".lstrip("/")) != folder:
-        return {}
-    outline: dict[str, list[str]] = {}
-    for path in list(_outline_paths(Operator(workspace.code, folder)))[:_MOST_OUTLINE_FILES]:
+def outline_of(folder: str, workspace: Workspace) -> Outline | None:
+    """None for a folder that is no operator."""
+    if not is_operator(workspace.head, folder):
+        return None
+    operator = Operator(workspace.code, folder)
+    files: dict[str, list[str]] = {}
+    for path in list(_outline_paths(operator))[:_MOST_OUTLINE_FILES]:
         subfolder, _, name = path.removeprefix(f"{folder}/").rpartition("/")
-        outline.setdefault(subfolder or ".", []).append(name)
-    return outline
+        files.setdefault(subfolder or ".", []).append(name)
+    with workspace.lock, suppress(LimitError, UnreadableError):
+        return Outline(folder, files, definition_of(operator))
+    return Outline(folder, files, None)
 
 
 def _outline_paths(operator: Operator) -> Iterator[str]:
-    yield from operator.files("definition", "proto", "tiling", "infershape", "host", "kernel", "aicpu", "api")
+    yield from operator.files("definition", "proto", "tiling", "infershape", "host", "api")
+    yield from (path for path in operator.files("test") if path.endswith(".cpp") and "/examples/" not in path)
     yield from operator.files("readme", "docs")
-    yield from (path for path in operator.files("test") if path.endswith(".cpp"))
-
-
-def _checklists(batch: Batch, workspace: Workspace, context: int) -> Checklists:
-    """The skills of the riskiest file first, then the most often paired, in as much room as the code takes."""
-    pairings = Counter(name for excerpt in batch.excerpts for name in excerpt.skills)
-    skills = [workspace.skills[name] for name in pairings]
-    skills.sort(key=lambda skill: (skill.name not in batch.excerpts[0].skills, -pairings[skill.name], skill.name))
-    room = min(max(_LEAST_CHECKLIST_TOKENS, batch.tokens), _MOST_CHECKLIST_TOKENS, context // 8)
-    checklists = Checklists([], [])
-    for skill in skills:
-        text = _EXAMPLES.sub("", skill.checklist).strip()
-        if estimate_tokens(text) <= room:
-            room -= estimate_tokens(text)
-            checklists.shown.append((skill, text))
-        else:
-            checklists.named.append(skill)
-    # In a fixed order, batches with the same skills share a longer prefix.
-    checklists.shown.sort(key=lambda entry: entry[0].name)
-    return checklists
+    # A kernel's entry matters more than its many headers.
+    yield from sorted(operator.files("kernel", "aicpu"), key=lambda path: path.endswith(".h"))

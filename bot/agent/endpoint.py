@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 
 import httpx2
 import openai
-from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
 
 from bot.agent import failures
 from bot.agent.completions import parameters, parse_reply
@@ -24,7 +24,7 @@ _CONNECT_SECONDS = 10
 _LEAST_SHARE_OF_ESTIMATE = 0.4
 _CONTEXT_OVERFLOW = re.compile(r"context[ _](length|size|window)|range of input length|too many tokens", re.IGNORECASE)
 _TIMEOUTS = (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError)
-_back_off = wait_exponential_jitter(initial=0.5, max=30, jitter=0.5)
+_back_off = wait_exponential(multiplier=0.5, max=30) + wait_random(0, 0.5)
 
 
 class Endpoint:

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bot.agent.listing import listing, row
+from bot.agent.listing import listing
 from bot.agent.messages import estimate_tokens
 from bot.agent.workspace import ToolError, Workspace
 from bot.change.model import DiffLine, FileChange, Hunk
 from bot.findings import Finding
 from bot.operators.layout import Role
 
-_LONGEST_FUNCTION_SHOWN_WHOLE = 90
+_LONGEST_FUNCTION_SHOWN_WHOLE = 100
 _LINES_AROUND = 20
 _LINES_AROUND_A_CITATION = 6
 _SIGNATURE_LINES = 4
@@ -48,7 +48,7 @@ def excerpts_of(
             if hunk is not None:
                 starts.setdefault(hunk, line.new or file.hunks[hunk].start)
         if starts:
-            shown = listing(line for line, _ in piece)
+            shown = listing(file.path, (line for line, _ in piece))
             excerpts.append(
                 Excerpt(
                     file=file,
@@ -73,7 +73,8 @@ def cited_code(finding: Finding, workspace: Workspace, most_tokens: int) -> list
     for path, numbers in wanted.items():
         with suppress(ToolError):
             rows = _cited_rows(path, numbers, workspace)
-            shown.append((path, listing(line for line, _ in next(_pieces(rows, most_tokens // len(wanted))))))
+            first_piece = next(_pieces(rows, most_tokens // len(wanted)))
+            shown.append((path, listing(path, (line for line, _ in first_piece))))
     return shown
 
 
@@ -140,7 +141,7 @@ def _pieces(rows: Sequence[_Row], most_tokens: int) -> Iterator[list[_Row]]:
     piece: list[_Row] = []
     size = 0
     for entry in rows:
-        tokens = estimate_tokens(row(entry.line)) + 1
+        tokens = estimate_tokens(listing("", [entry.line])) + 1
         if piece and size + tokens > most_tokens:
             yield piece
             piece, size = [], 0

@@ -4,29 +4,33 @@ from collections.abc import Iterable, Mapping
 
 from bot.agent.prompts import one_line
 from bot.change.model import DiffLine
+from bot.syntax.languages import language_of
 
 _MOST_COLUMNS = 2000
+_COLUMNS_A_LEVEL = 4
+_MOST_LEVELS = 10
 
 
-def row(line: DiffLine) -> str:
-    return f"{line.new or ''}{line.marker} {one_line(line.text, _MOST_COLUMNS)}".rstrip()
-
-
-def listing(lines: Iterable[DiffLine]) -> str:
+def listing(path: str, lines: Iterable[DiffLine]) -> str:
     """Numbered lines, with `...` where some are skipped."""
+    is_cpp = language_of(path) == "cpp"
     rows: list[str] = []
     previous = None
     for line in lines:
-        if previous and _skips(previous, line):
+        if previous and line.new and line.new > previous + 1:
             rows.append("...")
-        rows.append(row(line))
-        previous = line
+        text = _less_indented(line.text) if is_cpp else line.text
+        rows.append(f"{line.new or ''}{line.marker} {one_line(text, _MOST_COLUMNS)}".rstrip())
+        previous = line.new or previous
     return "\n".join(rows)
 
 
-def unchanged(lines: Mapping[int, str], start: int, end: int) -> list[DiffLine]:
-    return [DiffLine(number, number, lines[number]) for number in range(start, end + 1) if number in lines]
+def plain_listing(path: str, lines: Mapping[int, str], start: int, end: int) -> str:
+    numbers = (number for number in range(start, end + 1) if number in lines)
+    return listing(path, (DiffLine(number, number, lines[number]) for number in numbers))
 
 
-def _skips(previous: DiffLine, line: DiffLine) -> bool:
-    return bool(previous.new and line.new and line.new > previous.new + 1)
+def _less_indented(text: str) -> str:
+    """One space a level. Deep alignment costs tokens, and means nothing in C++."""
+    code = text.lstrip(" ")
+    return " " * min((len(text) - len(code)) // _COLUMNS_A_LEVEL, _MOST_LEVELS) + code

@@ -15,9 +15,25 @@ from bot.syntax.languages import language_of
 from bot.syntax.parsed import Symbol
 
 _MOST_FILES_PARSED = 12
+_MOST_DECLARATIONS = 40
+_LONGEST_LINE_OF_CODE = 500
+_AFTER_A_TYPE = r"(?: \b(?!return\b|else\b|new\b)\w+ | [>*&] ) [\s*&]+ (?: \w+ (?:<[^()]*>)? :: )* NAME"
+_HEADING = rf"""
+    {_AFTER_A_TYPE} \s* [(:{{]
+    | ^\s* (?: [^(]*:: )? NAME \( [^;]*$        # the return type is on the line before
+    | (?: class | struct | DATA_DEF\( ) \s* NAME \b
+"""
+_DECLARATION = rf"""
+    \s* \# \s* define \s+ NAME \b
+    | [^(]* {_AFTER_A_TYPE} \s* (?: [=;\[{{:] | $ )
+    | \s* NAME \s* (?: = [^;]* )? , \s* (?: //.* )? $   # an enumerator
+    | NAME \s* [:=]                             # a Python constant
+    | \s* TILING_DATA_FIELD_DEF .* \b NAME \)
+"""
 
 
 class Definition(NamedTuple):
+    name: str
     path: str
     start: int
     end: int
@@ -42,49 +58,39 @@ def by_closeness(matches: list[Match], folder: str) -> list[Match]:
 
 def definitions(workspace: Workspace, name: str, folder: str) -> list[Definition]:
     """Of a function, class, macro, constant or member: in `folder`, or else wherever there is one."""
-    word = last_word(name)
+    name, word = name.strip().removesuffix("()"), last_word(name)
+    namesakes: list[Definition] = []
     for place in dict.fromkeys((folder, "")):
-        matches = by_closeness([match for match in workspace.search([word], place) if _is_code(match.path)], folder)
-        if found := list(dict.fromkeys(_defined(workspace, name, matches))):
-            return found
-    return []
+        matches = by_closeness(list(filter(_is_code, workspace.search([word], place))), folder)
+        found = list(_functions_and_classes(workspace, word, matches)) or list(_declarations(workspace, word, matches))
+        if exact := [definition for definition in found if name in (word, definition.name)]:
+            return exact
+        namesakes = namesakes or found
+    return namesakes
 
 
 def uses(workspace: Workspace, name: str, folder: str) -> list[Match]:
     whole_word = re.compile(rf"\b{re.escape(last_word(name))}\b")
-    return nearest(workspace, last_word(name), folder, lambda at: _is_code(at.path) and whole_word.search(at.text))
-
-
-def symbols_in(code: Codebase, path: str) -> list[Symbol]:
-    with suppress(FileNotFoundError, LimitError, UnreadableError):
-        if _is_code(path):
-            return (code.cpp(path) if language_of(path) == "cpp" else code.python(path)).symbols
-    return []
+    return nearest(workspace, last_word(name), folder, lambda at: _is_code(at) and whole_word.search(at.text))
 
 
 def last_word(name: str) -> str:
     return re.split(r"::|\.|->", name.strip().removesuffix("()"))[-1]
 
 
-def _defined(workspace: Workspace, name: str, matches: list[Match]) -> Iterator[Definition]:
-    word = re.escape(last_word(name))
-    typed = rf"(?:\b(?!return\b|else\b|new\b)\w+|[>*&])[\s*&]+(?:\w+(?:<[^()]*>)?::)*{word}"
+def _functions_and_classes(workspace: Workspace, word: str, matches: list[Match]) -> Iterator[Definition]:
     # Parsing is slow, so only files with a line that looks like the head of a definition are parsed.
-    heading = re.compile(rf"{typed}\s*[(:{{]|^(?:\S+::)?{word}\(|(?:class|struct|DATA_DEF\()\s*{word}\b")
-    paths = list(dict.fromkeys(match.path for match in matches if heading.search(match.text)))[:_MOST_FILES_PARSED]
-    named = [
-        (symbol.name, Definition(path, symbol.start, symbol.end))
-        for path in paths
-        for symbol in symbols_in(workspace.code, path)
-        if last_word(symbol.name) == last_word(name)
-    ]
-    yield from [place for qualified, place in named if qualified == name] or [place for _, place in named]
-    if named:
-        return
-    declaring = re.compile(rf"#\s*define\s+{word}\b|{typed}\s*[=;\[{{]|^\s*{word}\s*=.*,|^{word}\s*[:=]|, {word}\);")
-    for match in matches:
-        if declaring.search(match.text) and "(" not in match.text.partition(last_word(name))[0].replace("_DEF(", ""):
-            yield Definition(match.path, match.line, _statement_end(workspace.lines(match.path), match.line))
+    heading = re.compile(_HEADING.replace("NAME", re.escape(word)), re.VERBOSE)
+    for path in list(dict.fromkeys(match.path for match in matches if heading.search(match.text)))[:_MOST_FILES_PARSED]:
+        for symbol in _symbols_in(workspace.code, path):
+            if last_word(symbol.name) == word:
+                yield Definition(symbol.name, path, symbol.start, symbol.end)
+
+
+def _declarations(workspace: Workspace, word: str, matches: list[Match]) -> Iterator[Definition]:
+    declaration = re.compile(_DECLARATION.replace("NAME", re.escape(word)), re.VERBOSE)
+    for path, line, _ in [match for match in matches if declaration.match(match.text)][:_MOST_DECLARATIONS]:
+        yield Definition(word, path, line, _statement_end(workspace.lines(path), line))
 
 
 def _statement_end(lines: dict[int, str], start: int) -> int:
@@ -98,5 +104,11 @@ def _statement_end(lines: dict[int, str], start: int) -> int:
     return start
 
 
-def _is_code(path: str) -> bool:
-    return language_of(path) in ("cpp", "python")
+def _symbols_in(code: Codebase, path: str) -> list[Symbol]:
+    with suppress(FileNotFoundError, LimitError, UnreadableError):
+        return (code.cpp(path) if language_of(path) == "cpp" else code.python(path)).symbols
+    return []
+
+
+def _is_code(match: Match) -> bool:
+    return language_of(match.path) in ("cpp", "python") and len(match.text) <= _LONGEST_LINE_OF_CODE

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from bot.agent import failures
 from bot.agent.failures import ModelError, NoToolCallsError
-from bot.agent.messages import Json, Reply, Request, compact_json
+from bot.agent.messages import Json, Reply, Request
 from bot.agent.prompts import phrase, render
-from bot.agent.schemas import Answer, faults_in, parse_answer, schema_of
+from bot.agent.schemas import Answer, faults_in, parse_answer, schema_of, sketch_of
 from bot.agent.session import Session
 from bot.agent.toolbox import Toolbox
 from bot.agent.transcripts import Transcript
@@ -48,7 +48,7 @@ def first_request(task: Task[Answer], session: Session) -> Request:
     """Without tool calls, it also carries what the model would most likely have looked up."""
     tools = task.toolbox.declarations if task.toolbox and session.has_tools else ()
     schema = schema_of(task.shape)
-    system = render(f"{task.prompt}/system", tools=bool(tools), language=session.language, schema=compact_json(schema))
+    system = render(f"{task.prompt}/system", tools=bool(tools), language=session.language, schema=sketch_of(schema))
     opening = render(f"{task.prompt}/opening", **task.values)
 
     def request(text: str) -> Request:

@@ -21,7 +21,6 @@ def summarise(report: Report, change: Change, test_notes: Sequence[str], session
     files = sorted(report.files, key=lambda file: file.summary is None)
     shown = files[: session.settings.context_tokens // _TOKENS_A_FILE]
     values = {
-        "title": change.title,
         "description": description_of(change),
         "files": [(change.by_path[file.path], file.summary) for file in shown],
         "more_files": len(files) - len(shown),

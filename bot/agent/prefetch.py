@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.agent.listing import listing, unchanged
+from bot.agent.listing import plain_listing
 from bot.agent.messages import estimate_tokens
 from bot.agent.prompts import phrase
 from bot.agent.workspace import ToolError, Workspace
@@ -42,5 +42,5 @@ def _is_product_code(path: str, folder: str) -> bool:
 def _whole(workspace: Workspace, path: str) -> str:
     with suppress(ToolError):
         lines = workspace.lines(path)
-        return listing(unchanged(lines, 1, max(lines, default=0)))
+        return plain_listing(path, lines, 1, max(lines, default=0))
     return ""

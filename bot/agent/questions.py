@@ -71,9 +71,7 @@ def explain(
     batch = _batch_in_question(question, finding, change, workspace, model)
     folder = (finding and operator_root(change.head, finding.path)) or batch.folder
     values = {
-        "title": change.title,
         "description": description_of(change),
-        "folder": folder,
         "outline": outline_of(folder, workspace),
         "excerpts": batch.excerpts,
         "other_paths": [file.path for file in change.files if file.path not in batch.paths][:_MOST_PATHS_NAMED],

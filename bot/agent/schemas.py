@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import PydanticCustomError
 
-from bot.agent.messages import Json
+from bot.agent.messages import Json, compact_json
 from bot.agent.prompts import clipped, one_line, phrase
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -64,6 +64,28 @@ def schema_of(shape: type[BaseModel]) -> Json:
     return schema
 
 
+def sketch_of(schema: Json) -> str:
+    """A schema in TypeScript's notation, which is half as long and which models follow better."""
+    named = [f"{name} = {_notation(definition)}" for name, definition in schema.get("$defs", {}).items()]
+    return "\n".join([_notation(schema), *named])
+
+
+def _notation(node: Json) -> str:
+    if "$ref" in node:
+        return str(node["$ref"]).rpartition("/")[2]
+    if "anyOf" in node:
+        return "|".join(map(_notation, node["anyOf"]))
+    if "enum" in node:
+        return "|".join(map(compact_json, node["enum"]))
+    if "items" in node:
+        return f"Array<{_notation(node['items'])}>"
+    if "properties" in node:
+        optional = node["properties"].keys() - node.get("required", ())
+        fields = (f'"{name}"{"?" * (name in optional)}: {_notation(it)}' for name, it in node["properties"].items())
+        return f"{{{', '.join(fields)}}}"
+    return str(node.get("type", "any"))
+
+
 def _bare(node: Any, keys_are_names: bool = False) -> Any:
     """A schema without the titles and docstrings that pydantic copies in: the prompts explain the fields."""
     if isinstance(node, list):
@@ -73,5 +95,5 @@ def _bare(node: Any, keys_are_names: bool = False) -> Any:
     return {
         key: _bare(value, not keys_are_names and key in ("properties", "$defs"))
         for key, value in node.items()
-        if keys_are_names or key not in ("title", "description", "default")
+        if keys_are_names or key not in ("title", "description", "default", "additionalProperties", "pattern")
     }

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from bot.agent import lookup
-from bot.agent.listing import listing, unchanged
+from bot.agent.listing import plain_listing
 from bot.agent.prompts import phrase
 from bot.agent.workspace import Side, ToolError, Workspace, normal_path
 from bot.change.snapshot import Match
@@ -45,7 +45,7 @@ class ReadLines(Tool):
         lines = workspace.lines(self.path, self.side)
         start = max(self.start, 1)
         end = min(self.end, start + _MOST_LINES - 1) if self.end >= start else start + _USUAL_LINES - 1
-        shown = listing(unchanged(lines, start, end))
+        shown = plain_listing(self.path, lines, start, end)
         return phrase("results", "lines", path=self.path, total=max(lines, default=0), listing=shown)
 
 
@@ -65,8 +65,8 @@ class FindDefinition(Tool):
     def run(self, workspace: Workspace, folder: str) -> str:
         found = lookup.definitions(workspace, self.name, folder)
         shown = [
-            (path, end, listing(unchanged(workspace.lines(path), start, min(end, start + _MOST_DEFINITION_LINES))))
-            for path, start, end in found[:_MOST_DEFINITIONS]
+            (path, end, plain_listing(path, workspace.lines(path), start, min(end, start + _MOST_DEFINITION_LINES)))
+            for _, path, start, end in found[:_MOST_DEFINITIONS]
         ]
         return phrase("results", "definitions", shown=shown, others=found[_MOST_DEFINITIONS:][:_MOST_MATCHES])
 

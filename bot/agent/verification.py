@@ -1,11 +1,11 @@
 """Decides whether a model's claim may be told to the author. The cheap, mechanical tests come first."""
 
-import re
 from dataclasses import replace
 
 from bot.agent.answers import Claim, Verdict
 from bot.agent.batches import Batch
 from bot.agent.briefing import outline_of
+from bot.agent.checklists import false_alarms_of
 from bot.agent.citations import check_citations, locate, objection_to, without_spaces
 from bot.agent.excerpts import cited_code
 from bot.agent.loop import Task, converse
@@ -18,8 +18,6 @@ from bot.registry.known_issues import unconfirmed_issue
 from bot.text import Text, code
 
 MODEL_RULE = "model"
-
-_FALSE_ALARMS = re.compile(r"^## Only looks like a bug\n(.*?)(?=^## |\Z)", re.MULTILINE | re.DOTALL | re.IGNORECASE)
 
 
 def screen(claim: Claim, batch: Batch, change: Change, workspace: Workspace) -> Finding | Withheld:
@@ -53,8 +51,7 @@ def challenge(
         about=f"{finding.path}:{finding.line}",
         shape=Verdict,
         values={
-            "false_alarms": _FALSE_ALARMS.findall(skill.checklist) if skill else [],
-            "folder": batch.folder,
+            "false_alarms": false_alarms_of(skill) if skill else "",
             "outline": outline_of(batch.folder, workspace),
             "code": shown,
             "finding": finding,

@@ -12,6 +12,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
+from http.client import HTTPMessage
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from bot.agent.settings import ModelSettings
@@ -25,7 +26,7 @@ OVERVIEW = {"purpose": "Adjusts the code.", "risk": "low", "risk_reason": "It is
 @dataclass
 class Seen:
     body: dict
-    headers: dict
+    headers: HTTPMessage
 
     @property
     def messages(self):
@@ -180,7 +181,7 @@ class FakeModel:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model = self.server.model
-        seen = Seen(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), dict(self.headers))
+        seen = Seen(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers)
         response = model.respond(seen) if self.path == "/v1/chat/completions" else error(404, "no such route")
         if response.stall == "silent":
             model.closing.wait()

@@ -1,0 +1,151 @@
+import json
+
+import pytest
+
+from bot.agent.messages import ToolCall, estimate_tokens
+from bot.agent.toolbox import Toolbox
+from bot.agent.workspace import Workspace
+from bot.change.repository import Repository
+from bot.change.snapshot import MemorySnapshot
+from bot.change.sources import between, uncommitted
+from bot.registry.skill import Skill
+from bot.syntax.codebase import Codebase
+from tests.support.ledger_change import CLAMP, ROWS, TOTAL, commit_ledger_change
+
+SOURCES = {
+    "ops/pad/op_host/pad.h": """\
+#define PAD_TWICE(x) \\
+    ((x) * 2)
+constexpr int64_t WIDTHS[] = {
+    1, 2};
+enum Mode {
+    EDGE = 3,
+};
+class Pad {
+    int64_t Split(int64_t rows);
+    int64_t rows_ = 0;
+};
+""",
+    "ops/pad/op_host/pad.cpp": "int64_t Pad::Split(int64_t rows)\n{\n    rows_ = rows;\n    return Ceil(rows_);\n}\n",
+    "ops/crop/op_host/crop.cpp": "int64_t Crop::Split(int64_t rows) { return 99; }\n",
+    "common/math.h": "template <typename T>\nT Ceil(T value)\n{\n    return value + 1;\n}\n",
+    "tools/plot.py": "LIMIT = 5\n\n\ndef draw(points):\n    return points[:LIMIT]\n",
+    "big.txt": "a line of text\n" * 5000,
+    "logo.dat": b"\0\1",
+}
+
+
+def use(toolbox, tool, room=100_000, **arguments):
+    return toolbox.run([ToolCall(id="1", name=tool, arguments=json.dumps(arguments))], room)[0]["content"]
+
+
+@pytest.fixture
+def ledger(change):
+    return Toolbox(Workspace.of_change(change), "ledger")
+
+
+@pytest.fixture
+def pad():
+    skill = Skill(name="pads", description="", checklist="Check pads.", references={"modes.md": "Three modes."})
+    return Toolbox(Workspace(code=Codebase(MemorySnapshot(SOURCES)), skills={"pads": skill}), "ops/pad")
+
+
+def test_either_side_of_a_change_can_be_read(ledger):
+    assert use(ledger, "read_lines", path=TOTAL, start=9, end=9).endswith("\n9   return sum / RowCount(count);")
+    assert use(ledger, "read_lines", path=TOTAL, start=9, end=9, side="base").endswith("return sum / count;")
+
+
+@pytest.mark.parametrize("typed", ["./ledger/rows.cpp", "/ledger/rows.cpp", "ledger\\rows.cpp", " ledger//rows.cpp"])
+def test_a_path_is_read_however_it_is_typed(ledger, typed):
+    assert CLAMP["quote"] in use(ledger, "read_lines", path=typed)
+
+
+def test_a_wrong_path_gets_a_hint(ledger):
+    assert use(ledger, "read_lines", path="rows.cpp").endswith(f"Files of that name: {ROWS}")
+
+
+def test_no_tool_leaves_the_snapshot(repo, tmp_path):
+    outside = tmp_path / "outside.txt"
+    outside.write_text("private words")
+    commit_ledger_change(repo)
+    (repo.path / "link.txt").symlink_to(outside)
+    repo.commit({".gitignore": "ignored.txt\n", "ignored.txt": "private words", "deploy/site.pem": "private words"})
+    paths = ("../outside.txt", str(outside), "link.txt", "ignored.txt", "deploy/site.pem", ".git/config", "--all")
+    with Repository(repo.path) as repository:
+        toolbox = Toolbox(Workspace.of_change(between(repository, "main", "topic")))
+        for path in paths:
+            assert use(toolbox, "read_lines", path=path).startswith("Error")
+            assert use(toolbox, "blame", path=path, start=1, end=1).startswith("Error")
+            assert use(toolbox, "search", text="private", within=path) == "No match."
+        assert use(toolbox, "search", text="private") == "No match."
+        assert "outside" not in use(toolbox, "list_files", folder="..")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("Split", "return Ceil(rows_);"),
+        ("Pad::Split()", "return Ceil(rows_);"),
+        ("Crop::Split", "return 99;"),
+        ("Ceil", "return value + 1;"),
+        ("Pad", "int64_t rows_ = 0;"),
+        ("rows_", "int64_t rows_ = 0;"),
+        ("PAD_TWICE", "((x) * 2)"),
+        ("WIDTHS", "1, 2};"),
+        ("Mode", "EDGE = 3"),
+        ("EDGE", "EDGE = 3"),
+        ("draw", "return points[:LIMIT]"),
+        ("LIMIT", "LIMIT = 5"),
+        ("DataCopy", "No definition"),
+    ],
+)
+def test_definitions_are_found_nearest_first(pad, name, shown):
+    found = use(pad, "find_definition", name=name)
+    assert shown in found
+    assert ("99" in found) == name.startswith("Crop")
+
+
+def test_callers_come_with_the_function_around_them(ledger):
+    assert f"{ROWS}\nin Twice:\n8  int Twice" in use(ledger, "find_callers", name="Average")
+
+
+def test_search_stays_in_the_operator_unless_told_or_empty_handed(pad):
+    assert "crop" not in use(pad, "search", text="::Split")
+    assert "crop" in use(pad, "search", text="::Split", within="/")
+    assert "plot.py" in use(pad, "search", text="LIMIT")
+    assert use(pad, "search", text="a line").endswith("4960 more; narrow the search.")
+
+
+def test_siblings_are_listed(pad):
+    assert use(pad, "list_files", folder="ops/pad/") == "op_host/pad.cpp\nop_host/pad.h"
+
+
+def test_a_skill_and_its_references_can_be_read(pad):
+    assert use(pad, "read_skill", name="pads") == "Check pads."
+    assert use(pad, "read_skill", name="pads", reference="references/modes.md") == "Three modes."
+    assert use(pad, "read_skill", name="pads", reference="../SKILL.md").endswith("Choose from: modes.md")
+
+
+def test_blame_and_log_name_the_commits(ledger):
+    older, newer = use(ledger, "blame", path=TOTAL, start=5, end=7).split("\n")
+    assert older.endswith("Start the ledger: lines 5,7")
+    assert newer.endswith("Average empty ledgers safely: lines 6")
+    assert [line.split(" ", 2)[2] for line in use(ledger, "log", path=ROWS).split("\n")] == ["Start the ledger"]
+
+
+def test_uncommitted_work_has_the_history_of_its_base(repo):
+    commit_ledger_change(repo)
+    repo.write({ROWS: "int changed;\n"})
+    with Repository(repo.path) as repository:
+        toolbox = Toolbox(Workspace.of_change(uncommitted(repository, "main")))
+        assert "Start the ledger" in use(toolbox, "blame", path=ROWS, start=1, end=99)
+
+
+def test_results_are_bounded(pad):
+    assert use(pad, "read_lines", path="big.txt", start=1, end=10**12).count("\n") == 400
+    cut = use(pad, "read_lines", room=200, path="big.txt")
+    assert estimate_tokens(cut) < 250
+    assert cut.endswith("Ask for a smaller part.")
+    assert "binary" in use(pad, "read_lines", path="logo.dat")
+    many = pad.run([ToolCall(id=str(n), name="list_files", arguments='{"folder": "ops"}') for n in range(50)], 10_000)
+    assert ["too many" in message["content"] for message in many] == [False] * 10 + [True] * 40
