@@ -87,27 +87,23 @@ class Frame:
     def lists(self, node: Node, depth: int = 0) -> list[SupportList] | None:
         """Every list that an expression may be, whatever the chip; None unless all are known."""
         frame, node = self.origin(node)
+        path = frame.function.file.path
+        if node.type in NAMES and not local_variable(node):
+            path, node = initialiser(self.code, path, node) or (path, node)
         if depth > _DEEPEST_CALL:
             return None
-        if node.type == "initializer_list":
-            return _spelt_out(frame.function.file.path, node)
-        if node.type in NAMES and not local_variable(node):
-            found = initialiser(self.code, frame.function.file.path, node)
-            return _spelt_out(*found) if found else None
+        if node.type == "initializer_list" and not _is_map(node):
+            return _spelt_out(path, node)
         choices = [owner.lists(choice, depth + 1) for owner, choice in frame._choices(node)]
         return [each for choice in choices for each in choice or ()] if choices and all(choices) else None
 
     def _choices(self, node: Node) -> list[tuple["Frame", Node]]:
-        if node.type == "conditional_expression":
-            return [(self, branch) for branch in node.named_children[1:]]
-        if node.type in _WRAPPERS:
-            return [(self, inner) for inner in node.named_children[-1:]]
-        if node.type == "identifier" and (variable := local_variable(node)):
-            return [(self, value) for value in filter(None, [variable.value, *self._assigned(node)])]
         if node.type == "call_expression" and (callee := self.entered(node)):
             returns = callee.function.file.nodes("return_statement", within=callee.function.node)
             return [(callee, value) for statement in returns for value in statement.named_children]
-        return []
+        if node.type == "identifier" and (variable := local_variable(node)):
+            return [(self, value) for value in filter(None, [variable.value, *self._assigned(node)])]
+        return [(self, part) for part in _parts(node)]
 
     def _assigned(self, name: Node) -> list[Node]:
         assignments = self.function.file.nodes("assignment_expression", within=self.function.node)
@@ -118,6 +114,25 @@ def _takes(function: Function, count: int) -> bool:
     return sum(not parameter.value for parameter in function.parameters) <= count <= len(function.parameters)
 
 
+def _parts(node: Node) -> list[Node]:
+    """The operands that a choice, a wrapper or a look-up in a map of lists can come to."""
+    if node.type == "conditional_expression":
+        return node.named_children[1:]
+    if node.type in _WRAPPERS:
+        return node.named_children[-1:]
+    if node.type == "initializer_list":
+        return [pair.named_children[1] for pair in node.named_children]
+    if node.type == "subscript_expression" or (node.type == "field_expression" and nodes.last_name(node) == "second"):
+        return node.named_children[:1]
+    container = nodes.receiver(node) if nodes.callee(node) in ("find", "at") else None
+    return [container] if container else []
+
+
+def _is_map(braces: Node) -> bool:
+    pairs = braces.named_children
+    return bool(pairs) and all(pair.type == "initializer_list" and pair.named_child_count == 2 for pair in pairs)
+
+
 def _enumerator(node: Node) -> str | None:
     name = nodes.last_name(node) if node.type in NAMES else ""
     return dtype_named(name) if name.startswith("DT_") else None
@@ -125,6 +140,6 @@ def _enumerator(node: Node) -> str | None:
 
 def _spelt_out(path: str, braces: Node) -> list[SupportList] | None:
     dtypes = [_enumerator(item) for item in braces.named_children]
-    if braces.type != "initializer_list" or not all(dtypes):
+    if not all(dtypes):
         return None
     return [SupportList(frozenset(filter(None, dtypes)), path, nodes.line(braces))]

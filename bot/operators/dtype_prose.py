@@ -20,12 +20,13 @@ _AND_OTHERS = re.compile(
     re.IGNORECASE,
 )
 _INTRODUCTION = re.compile(
-    r"(?:类型|dtype)[\s*]*(?:[仅只]?[\s*]*支持|为|是|浮点类型)|\b(?:data ?|d)?types?(?: (?:is|are|supports?))?\b",
-    re.IGNORECASE,
+    r"(?<!不)支持|(?:类型|dtype)[\s*]*(?:为|是|浮点类型)|\b(?:(?:data ?|d)?types?(?: is| are| of)?|supports?|one of|must be)\b",
+    re.IGNORECASE | re.ASCII,
 )
 _CLAUSE_BREAK = re.compile(r"[。；;，]|\.\s|,\s")
 _ABOUT_SOMETHING_ELSE = re.compile(
-    r"当|若|如果|(?<!Tensor)(?<=[\w`])的(?:数据)?$|\b(?:when|if|output|not|except)\b", re.IGNORECASE | re.ASCII
+    r"当|若|如果|推导|(?<!Tensor)(?<=[\w`])的(?:数据)?(?:类型)?[仅只]?$|\b(?:when|if|output|not|except)\b",
+    re.IGNORECASE | re.ASCII,
 )
 _DENIAL = re.compile(r"不支持[^。；\n]*")
 _PLAIN_GAP = re.compile(r"[\s*]*[、,，/][\s*]*|\s*\n[\s*]*")

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from bot.operators.description import Description
 from bot.operators.operator import Operator, operator_fact
 from bot.operators.passage import Passage
-from bot.operators.prototypes import FIRST_PHASE
+from bot.operators.prototypes import FIRST_PHASE, Prototype, prototypes_in
 from bot.operators.tables import Table, tables_in
 
 _API_PAGE = re.compile(r"(?:^|/)aclnn[^/]*\.md$")
 _SAMPLE_PROGRAM = re.compile(r"\bexamples?/.*\.cpp$")
-_HEADING = re.compile(r"^#{1,3} +(.*)", re.MULTILINE)
+_HEADING = re.compile(r"^(?:#{1,2} +|### +(?=aclnn))(.*)", re.MULTILINE)
+_API_TITLE = re.compile(r"(aclnn\w+?)(?:getworkspacesize)?", re.IGNORECASE | re.ASCII)
 _RETURN_VALUE = re.compile(r"\*\*返回值|^#+ *返回值", re.MULTILINE)
 _NAME_TITLE = re.compile(r"^(参数名?称?|名称|name|parameter)$", re.IGNORECASE)
 _DTYPE_TITLE = re.compile(r"数据类型|data ?type|dtype", re.IGNORECASE)
@@ -29,6 +30,11 @@ def readme(operator: Operator) -> Passage | None:
 @operator_fact
 def api_pages(operator: Operator) -> list[Passage]:
     return [Passage.of_file(operator.code.snapshot, path) for path in operator.files("docs") if _API_PAGE.search(path)]
+
+
+@operator_fact
+def page_prototypes(operator: Operator) -> dict[str, Prototype]:
+    return {prototype.name: prototype for page in api_pages(operator) for prototype in prototypes_in(page)}
 
 
 @operator_fact
@@ -51,13 +57,16 @@ def readme_descriptions(operator: Operator) -> list[Description]:
 @operator_fact
 def page_descriptions(operator: Operator) -> dict[str, list[Description]]:
     """The parameters that the aclnn pages describe, by the name of the first-phase function."""
-    described = {}
+    described: dict[str, list[Description]] = {}
     for page in api_pages(operator):
-        sections = {heading[1].strip(): text for heading, text in page.sections(_HEADING)}
-        constraints = tuple(text.text for title, text in sections.items() if "约束" in title)
-        for title, text in sections.items():
-            if title.endswith(FIRST_PHASE):
-                described[title] = _parameters_in(text.until(_RETURN_VALUE), constraints)
+        sections = [(heading[1].strip(), text) for heading, text in page.sections(_HEADING)]
+        constraints = tuple(text.text for title, text in sections if "约束" in title)
+        for title, text in sections:
+            # The first phase comes first, whether or not its heading has the right ending.
+            if (api := _API_TITLE.fullmatch(title)) and (
+                found := _parameters_in(text.until(_RETURN_VALUE), constraints)
+            ):
+                described.setdefault(api[1] + FIRST_PHASE, found)
     return described
 
 

@@ -76,6 +76,7 @@ def accepted_dtypes(operator: Operator) -> dict[str, dict[str, Accepted]]:
 class _Walk:
     lists: dict[str, list[SupportList]] = field(default_factory=dict)
     inexact: set[str] = field(default_factory=set)
+    cast_targets: set[str] = field(default_factory=set)
     derived: Dtypes | None = None
     """What the lists admit that are held against a computed dtype, such as a promoted one."""
     tied: bool = False
@@ -96,6 +97,9 @@ class _Walk:
         is_bounded = _NEVER_LISTED not in reaching
         certain = reaching if is_bounded else reaching & _united(each for each in lists if len(each.dtypes) > 1)
         certain &= frozenset() if name in self.inexact else self.derived or _EVERY_DTYPE
+        if name in self.cast_targets:
+            # A computed result is often floating, and cannot be cast to an integer.
+            certain = frozenset(dtype for dtype in certain if "INT" not in dtype and dtype != "BOOL")
         return Accepted(reaching if is_bounded else None, certain, lists)
 
     def _call(self, frame: Frame, state: State) -> _Outcomes:
@@ -180,6 +184,8 @@ class _Walk:
                 return _Outcomes(self._absent(frame, one, state), state)
             if nodes.text(other) in _SUCCESS and nodes.callee(one):
                 return self._test_call(frame, one, state, "aclnnStatus")
+            if nodes.callee(other) == "end" and (searched := _search(frame, one)):
+                return self._test_member(*searched, state).swapped()
             if (owner := frame.dtype_owner(one)) and (constant := frame.dtype(other)):
                 return self._test_member(owner, [constant], state)
         first, second = frame.dtype_owner(left), frame.dtype_owner(right)
@@ -203,6 +209,8 @@ class _Walk:
             if owner:
                 return self._test_member(owner, lists, state)
             self.derived = _united(lists or ()).union(self.derived or ())
+        if name == "CanCast" and len(given) == 2 and (owner := frame.dtype_owner(given[1])):
+            self.cast_targets.add(owner)
         if name in _FAMILY_TESTS and given and (owner := frame.dtype_owner(given[0])):
             before = state.get(owner, _EVERY_DTYPE)
             members = frozenset(filter(_FAMILY_TESTS[name].match, before))
@@ -232,6 +240,15 @@ class _Walk:
     def _absent(frame: Frame, pointer: Node, state: dict[str, Dtypes]) -> State:
         name = frame.parameter(pointer)
         return state | {name: frozenset()} if name else state
+
+
+def _search(frame: Frame, found: Node) -> tuple[str, list[SupportList] | None] | None:
+    """The parameter and the lists of `std::find(list.begin(), list.end(), dtype)`."""
+    frame, call = frame.origin(found)
+    given = nodes.arguments(call) if nodes.callee(call) == "find" else []
+    container = nodes.receiver(given[0]) if len(given) == 3 else None
+    owner = frame.dtype_owner(given[2]) if container else None
+    return (owner, frame.lists(container)) if owner and container else None
 
 
 def _united(lists: Iterable[SupportList]) -> Dtypes:

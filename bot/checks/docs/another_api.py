@@ -21,8 +21,9 @@ from bot.text import Text, code
 
 _NAME = r"(?<!\w)\w?aclnn\w+"
 _OWN_NAME = re.compile(
-    rf"(?:第[一二]段接口|必须先调用|执行器，再调用)[\s*“\"`]*({_NAME})|({_NAME})[\s*]*(?:的第[一二]段接口|默认为?非?确定性)",
-    re.ASCII,
+    rf"(?:第[一二]段接口|必须先调用|执行器，再调用|^##?(?= ))[\s*“\"`]*({_NAME})"
+    rf"|({_NAME})[\s*]*(?:的第[一二]段接口|默认为?非?确定性)",
+    re.ASCII | re.MULTILINE,
 )
 
 
@@ -54,7 +55,7 @@ def _foreign_names(text: Passage, described: list[Prototype]) -> Iterator[Leftov
     own = {prototype.api.lower() for prototype in described}
     for match in text.matches(_OWN_NAME):
         name = text.group(match, 1 if match[1] else 2)
-        if api_of(name.text).lower() not in own:
+        if name.text.lower().removesuffix(FIRST_PHASE.lower()) not in own:
             ending = FIRST_PHASE if name.text.endswith("Size") else ""
             yield Leftover(name, described[0].api + ending, described[0].place, is_certain=len(own) == 1)
 

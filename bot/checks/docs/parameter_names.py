@@ -15,8 +15,8 @@ from bot.findings import Evidence
 from bot.operators.api_headers import api_functions
 from bot.operators.description import Description
 from bot.operators.operator import Operator
-from bot.operators.pages import api_pages, page_descriptions
-from bot.operators.prototypes import FIRST_PHASE, Prototype, prototypes_in, stem_of
+from bot.operators.pages import page_descriptions, page_prototypes
+from bot.operators.prototypes import FIRST_PHASE, Prototype, stem_of
 from bot.text import Text, code
 
 _UNIVERSAL = ("workspace", "workspacesize", "executor", "stream")
@@ -26,7 +26,7 @@ def find(operator: Operator) -> Iterator[Caused]:
     for name, function in api_functions(operator).items():
         if name.endswith(FIRST_PHASE):
             yield from _strangers(function.descriptions(), function.prototype)
-    shown = {prototype.name: prototype for page in api_pages(operator) for prototype in prototypes_in(page)}
+    shown = page_prototypes(operator)
     for name, descriptions in page_descriptions(operator).items():
         declared = api_functions(operator).get(name)
         # A name that the header has and the page's prototype lacks is that prototype's fault.

@@ -7,6 +7,7 @@ Left alone: notes below the table that narrow it for one chip, dtypes that such 
 as self", and parameters whose checks cannot be followed.
 """
 
+import re
 from collections.abc import Iterator
 
 from bot.checks.dtypes.comparison import Comparison, Contract, comparison_rule
@@ -14,8 +15,9 @@ from bot.checks.dtypes.contracts import DEFINITION, declared_at, support_contrac
 from bot.operators.api_headers import api_functions
 from bot.operators.definition import definition_of
 from bot.operators.operator import Operator
-from bot.operators.pages import page_descriptions
-from bot.operators.prototypes import api_of, stem_of
+from bot.operators.pages import page_descriptions, page_prototypes
+from bot.operators.prototypes import Prototype, api_of, stem_of
+from bot.operators.signature import Signature
 from bot.operators.support_lists import implementations
 from bot.text import Text
 
@@ -30,12 +32,25 @@ def comparisons(operator: Operator) -> Iterator[Comparison]:
 
 
 def _generated_contract(operator: Operator, function: str, parameter: str) -> Contract | None:
-    definition = definition_of(operator, api_of(function).removeprefix("aclnn"))
-    if not definition:
+    definition = definition_of(operator)
+    if not definition or not re.fullmatch(rf"aclnn{definition.op_type}(V\d+)?", api_of(function)):
         return None
-    name = next((name for name in (stem_of(parameter), parameter) if definition.variants(name)), None)
-    dtypes = definition.dtypes_of(name) if name else None
-    return Contract(dtypes, dtypes, DEFINITION, declared_at(definition, name)) if name and dtypes else None
+    name = _declared_name(definition, page_prototypes(operator).get(function), parameter)
+    dtypes = definition.dtypes_of(name)
+    if not dtypes:
+        return None
+    # Each version of a generated API may serve only part of the definition.
+    certain = dtypes if len(page_descriptions(operator)) == 1 else frozenset()
+    return Contract(dtypes, certain, DEFINITION, declared_at(definition, name))
+
+
+def _declared_name(definition: Signature, prototype: Prototype | None, parameter: str) -> str:
+    """A generated function takes the definition's inputs and then its outputs, so a page's own names map by position."""
+    tensors = [argument.stem for argument in prototype.arguments if argument.is_tensor] if prototype else []
+    stem = stem_of(parameter)
+    if definition.variants(stem) or stem not in tensors or len(tensors) != len(definition.parameters):
+        return stem
+    return definition.parameters[tensors.index(stem)].name
 
 
 RULE = comparison_rule(

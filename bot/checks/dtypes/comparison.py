@@ -25,6 +25,8 @@ class Contract(NamedTuple):
     source: Text
     """What to call it, such as "the support lists"."""
     evidence: tuple[Evidence, ...]
+    is_enforced: bool = True
+    """False for a proto alone: nothing checks a call against it, so it may be the side that is wrong."""
 
 
 @dataclass(frozen=True)
@@ -103,41 +105,36 @@ def _defect(first: Comparison, others: list[Comparison], document: Text) -> Defe
         line=place.line,
         end_line=place.end_line,
         subject=" ".join([*first.key, *(f"+{dtype}" for dtype in sorted(first.extra)), *sorted(first.missing)]),
-        priority="P2" if first.extra else "P3",
+        priority="P2" if first.extra and first.contract.is_enforced else "P3",
         title=Text(
             f"The dtypes that {document.en} gives for {name} differ from {source.en}",
             f"{document.zh}中 {name} 的数据类型与{source.zh}不一致",
         ),
-        body=_explanation(first, source, document),
+        body=_explanation(first, first.contract, document),
         advice=Text(
             "Correct the list, or the code if the list is what was meant.",
             "请更正该列表；若列表才是预期行为，则修改代码。",
         ),
         evidence=(*first.contract.evidence[:2], *map(_same_again, others), *first.contract.evidence[2:]),
-        suggestion=_corrected(first),
+        suggestion=_corrected(first) if first.contract.is_enforced else None,
     )
 
 
-def _explanation(wrong: Comparison, source: Text, document: Text) -> Text:
-    name, owner = code(wrong.description.name), code(wrong.owner)
+def _explanation(wrong: Comparison, contract: Contract, document: Text) -> Text:
+    name, owner, source = code(wrong.description.name), code(wrong.owner), contract.source
     extra, missing = named(wrong.extra), named(wrong.missing)
-    sentences = []
-    if wrong.extra:
-        sentences.append(
-            Text(
-                f"For {name} of {owner}, {document.en} offers {extra.en}, which no chip takes according to "
-                f"{source.en}: a caller who follows it is rejected.",
-                f"{document.zh}称 {owner} 的 {name} 支持 {extra.zh}，但按{source.zh}，任何芯片都不支持，"
-                "照此调用会被拒绝。",
-            )
-        )
-    if wrong.missing:
-        sentences.append(
-            Text(
-                f"The list leaves out {missing.en}, which {name} takes according to {source.en}.",
-                f"按{source.zh}，{name} 支持 {missing.zh}，该列表却没有列出。",
-            )
-        )
+    offered = Text(
+        f"For {name} of {owner}, {document.en} offers {extra.en}, which no chip takes according to {source.en}.",
+        f"{document.zh}称 {owner} 的 {name} 支持 {extra.zh}，但按{source.zh}，任何芯片都不支持。",
+    )
+    rejected = Text("A caller who follows it is rejected.", "照此调用会被拒绝。")
+    subject = "It also" if wrong.extra else f"For {name} of {owner}, {document.en}"
+    omitted = Text(
+        f"{subject} leaves out {missing.en}, which the code takes according to {source.en}.",
+        f"按{source.zh}，{owner} 的 {name} 支持 {missing.zh}，{document.zh}中却没有列出。",
+    )
+    told = ((offered, wrong.extra), (rejected, wrong.extra and contract.is_enforced), (omitted, wrong.missing))
+    sentences = [sentence for sentence, applies in told if applies]
     return Text(" ".join(each.en for each in sentences), "".join(each.zh for each in sentences))
 
 

@@ -1,9 +1,9 @@
 """The dtypes in the comment above a `REG_OP` differ from those that it registers.
 
-A dtype that the comment offers and the registration lacks is P2; one that the comment only leaves out is P3.
+Both what the comment offers in excess and what it leaves out are named. Either side may be the wrong one.
 
-Left alone: omissions where the registration names a family such as `NumberType()`, dtypes that the comment mentions
-anywhere else, and dtypes that the operator definition has no kernel for.
+Left alone: omissions where the registration names a family such as `NumberType()`, dtypes that the parameter's
+text mentions in passing, and dtypes that the operator definition has no kernel for.
 """
 
 from collections.abc import Iterator
@@ -31,8 +31,8 @@ def _contract(operator: Operator, proto: Proto, name: str) -> Contract | None:
     built = definition.dtypes_of(name) if definition else None
     source, evidence = Text("the registration", "注册的类型"), declared_at(proto.signature, name)
     if name in proto.families:
-        return Contract(None, declared & (built or frozenset()), source, evidence)
-    return Contract(declared, declared & (built or declared), source, evidence)
+        return Contract(None, declared & (built or frozenset()), source, evidence, is_enforced=False)
+    return Contract(declared, declared & (built or declared), source, evidence, is_enforced=False)
 
 
 RULE = comparison_rule("proto-comment-dtypes-differ", comparisons, Text("the proto's comment", "原型注释"), ("proto",))

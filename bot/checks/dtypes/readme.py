@@ -1,47 +1,111 @@
 """The dtypes in a README's parameter table differ from the operator's registration.
 
 A dtype that the README offers and neither the proto nor the definition has is P2. One that both have and the README
-leaves out is P3.
+leaves out is P3. Rows that use other names than the registration are matched by position.
 
-Left alone: dtypes that the operator's aclnn API takes for a parameter of that name, since it may cast them; dtypes
-that a note below the table adds; extra dtypes where the operator has no proto, because other kernels may serve them.
+Left alone: dtypes that a note below the table adds, and further dtypes that the aclnn layer or a CPU kernel names,
+since a README often describes the whole call.
 """
 
+import re
 from collections.abc import Iterator
 
 from bot.checks.dtypes.comparison import Comparison, Contract, comparison_rule
 from bot.checks.dtypes.contracts import DEFINITION, PROTO, declared_at
 from bot.operators.definition import definition_of
-from bot.operators.operator import Operator
-from bot.operators.pages import readme_descriptions
+from bot.operators.description import Description
+from bot.operators.dtypes import Dtypes, dtype_named
+from bot.operators.operator import Operator, operator_fact
+from bot.operators.pages import readme, readme_descriptions
 from bot.operators.proto import protos
+from bot.operators.prototypes import loosely
+from bot.operators.signature import Signature
 from bot.text import Text
+
+_FOREIGN_PAGE = re.compile(r"\]\((?:\./)?\.\./[^()]*/aclnn[A-Z]")
+_BOTH = Text("the definition and the proto", "算子定义和原型")
 
 
 def comparisons(operator: Operator) -> Iterator[Comparison]:
-    for description in readme_descriptions(operator):
-        if description.dtype_lists:
-            yield Comparison(operator.name, description, _contract(operator, description.name))
+    rows = [row for row in readme_descriptions(operator) if "属性" not in row.kind]
+    if not rows:
+        return
+    definition, proto = _registration(operator)
+    names = _declared_names(rows, definition or proto)
+    for row in rows:
+        if row.dtype_lists:
+            name = names.get(row.name, row.name)
+            contract = _contract(operator, definition, proto, name)
+            if contract and (name != row.name or not proto or _only_widens(row, contract)):
+                contract = _widened(operator, contract, describes_api=name != row.name)
+            yield Comparison(operator.name, row, contract)
 
 
-def _contract(operator: Operator, name: str) -> Contract | None:
+def _registration(operator: Operator) -> tuple[Signature | None, Signature | None]:
     definition = definition_of(operator)
     graph = [
         each.signature for each in protos(operator) if not definition or each.signature.op_type == definition.op_type
     ]
-    proto = graph[0] if len(graph) == 1 else None
+    return definition, graph[0] if len(graph) == 1 else None
+
+
+def _declared_names(rows: list[Description], signature: Signature | None) -> dict[str, str]:
+    """The registered name for each row that has another, where the table clearly lists the same parameters."""
+    if not signature:
+        return {}
+    names = {}
+    for kind, parameters in (("输入", signature.inputs), ("输出", signature.outputs)):
+        listed = [row.name for row in rows if kind in row.kind]
+        pairs = [
+            (row, each.name)
+            for row, each in zip(listed, parameters, strict=False)
+            if loosely(row) != loosely(each.name)
+        ]
+        if len(listed) == len(parameters) and not any(
+            signature.variants(row) or signature.attribute(row) for row, _ in pairs
+        ):
+            names |= dict(pairs)
+    return names
+
+
+def _contract(operator: Operator, definition: Signature | None, proto: Signature | None, name: str) -> Contract | None:
     built = definition.dtypes_of(name) if definition else None
     declared = proto.dtypes_of(name) if proto else None
     if definition and built and proto and declared:
-        both = Text("the definition and the proto", "算子定义和原型")
         return Contract(
-            built | declared, built & declared, both, declared_at(definition, name) + declared_at(proto, name)
+            built | declared, built & declared, _BOTH, declared_at(definition, name) + declared_at(proto, name)
         )
     if definition and built:
-        return Contract(None, built, DEFINITION, declared_at(definition, name))
+        return Contract(
+            None if proto or _is_served_elsewhere(operator) else built, built, DEFINITION, declared_at(definition, name)
+        )
     if proto and declared and not operator.files("definition"):
-        return Contract(declared, frozenset(), PROTO, declared_at(proto, name))
+        return Contract(declared, frozenset(), PROTO, declared_at(proto, name), is_enforced=False)
     return None
+
+
+def _is_served_elsewhere(operator: Operator) -> bool:
+    """Whether the README sends users to another operator's API, which may fall back on other kernels."""
+    page = readme(operator)
+    return bool(page and page.search(_FOREIGN_PAGE))
+
+
+def _only_widens(row: Description, contract: Contract) -> bool:
+    """An aclnn call takes more dtypes than the kernel, by casting them; but it does not cast indices."""
+    return row.listed >= contract.certain and not (contract.possible or frozenset()) <= {"INT32", "INT64"}
+
+
+def _widened(operator: Operator, contract: Contract, describes_api: bool) -> Contract:
+    others = _named_by_other_layers(operator)
+    certain = contract.certain & others if describes_api and others else contract.certain
+    return contract._replace(possible=contract.possible and contract.possible | others, certain=certain)
+
+
+@operator_fact
+def _named_by_other_layers(operator: Operator) -> Dtypes:
+    sources = (path for path in operator.files("api", "aicpu") if path.endswith(".cpp"))
+    words = {word for path in sources for word in operator.code.outline(path).words if word.startswith("DT_")}
+    return frozenset(filter(None, map(dtype_named, words)))
 
 
 RULE = comparison_rule(

@@ -1,0 +1,84 @@
+"""A chip's AI Core list in `op_api/` has a dtype that the definition does not register for that chip.
+
+The L0 function sends calls with that dtype to the AI Core, where there is no kernel for them, instead of to the CPU
+fallback. A list belongs to the chip in its name, such as `ASCEND950_AICORE_DTYPE_SUPPORT_LIST`.
+
+Left alone: lists that name no chip, chips that the definition does not name (their kernels live elsewhere), and files
+that launch other operators too.
+"""
+
+import re
+from collections.abc import Iterator
+
+from bot.checks.dtypes.comparison import named
+from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect
+from bot.findings import Evidence
+from bot.operators.definition import definition_of
+from bot.operators.dtypes import Dtypes, dtype_named
+from bot.operators.operator import Operator
+from bot.operators.signature import Signature
+from bot.syntax import nodes
+from bot.syntax.cpp import CppFile
+from bot.syntax.declarations import Variable
+from bot.text import Text, code
+
+_CHIPS = {"ascend950": re.compile(r"950|910_95|REGBASE|3510"), "ascend910b": re.compile(r"910B|2201")}
+_LAUNCHED = re.compile(r"ADD_TO_LAUNCHER_LIST_AICORE\s*\(\s*(\w+)")
+
+
+def find(operator: Operator) -> Iterator[Caused]:
+    for path in operator.files("api"):
+        launched = set(_LAUNCHED.findall(operator.code.text(path))) if path.endswith(".cpp") else set()
+        definition = definition_of(operator, launched.pop()) if len(launched) == 1 else None
+        for variable in _dispatch_lists(operator.code.cpp(path)) if definition else ():
+            assert definition
+            for chip, pattern in _CHIPS.items():
+                if pattern.search(variable.name.upper()) and (lacking := _lacking(variable, definition, chip)):
+                    yield variable.name, _defect(path, variable, definition, chip, lacking)
+
+
+def _dispatch_lists(file: CppFile) -> list[Variable]:
+    deciders = (
+        function for function in file.functions if "aicore" in function.name.lower() and function.return_type == "bool"
+    )
+    used = {nodes.text(name) for function in deciders for name in file.nodes("identifier", within=function.node)}
+    return [variable for variable in file.globals if variable.name in used and variable.value]
+
+
+def _lacking(variable: Variable, definition: Signature, chip: str) -> Dtypes:
+    parameters = definition.chips[chip].parameters if chip in definition.chips else ()
+    if not parameters or not all(parameter.dtypes for parameter in parameters) or not variable.value:
+        return frozenset()
+    listed = frozenset(filter(None, (dtype_named(nodes.last_name(item)) for item in variable.value.named_children)))
+    return listed - {dtype for parameter in parameters for dtype in parameter.dtypes or ()}
+
+
+def _defect(path: str, variable: Variable, definition: Signature, chip: str, lacking: Dtypes) -> Defect:
+    name, dtypes, first = code(variable.name), named(lacking), definition.chips[chip].parameters[0]
+    return Defect(
+        path=path,
+        line=nodes.line(variable.node),
+        end_line=nodes.end_line(variable.node),
+        subject=" ".join([chip, *sorted(lacking)]),
+        title=Text(
+            f"{name} sends {dtypes.en} to a kernel that {code(chip)} lacks",
+            f"{name} 把 {dtypes.zh} 分发给 {code(chip)} 上不存在的内核",
+        ),
+        body=Text(
+            f"A call with {dtypes.en} passes this list and is launched on the AI Core, but the definition registers no "
+            f"such dtype for {code(chip)}.",
+            f"{dtypes.zh} 的调用会通过该列表并下发到 AI Core，而算子定义没有为 {code(chip)} 注册该数据类型。",
+        ),
+        advice=Text("Take it off this list, or register a kernel for it.", "请将其移出该列表，或为其注册内核。"),
+        evidence=(
+            Evidence(
+                definition.path, first.dtypes_line, Text(f"the dtypes on {code(chip)}", f"{code(chip)} 上的数据类型")
+            ),
+        ),
+    )
+
+
+RULE = grouped_rule(
+    id="core-list-exceeds-definition", category="dtype-drift", priority="P2", find=find, roles=("api", "definition")
+)
