@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.repos import GitRepo
 
+pytest_plugins = ["tests.support.forge_fixtures"]
+
 
 @pytest.fixture(autouse=True)
 def isolated_environment(monkeypatch, tmp_path_factory):

@@ -1,36 +1,31 @@
 """`opcritic history`."""
 
+import os
 import sys
-import time
-from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bot.change.repository import Repository
 from bot.cli import options as flags
 from bot.cli.output import exit_status
+from bot.cli.progress import show_progress
 from bot.errors import InputError
 from bot.history.batch import Batch
 from bot.history.budget import TokenBudget
-from bot.history.commits import PastChange, Span, commits_in, parse_date, tip_after
+from bot.history.commits import PastChange, Span, commits_in, merged_in, parse_date, tip_after
 from bot.history.inputs import inputs_digest
 from bot.history.results import Results
 from bot.history.tasks import Reviewer
-from bot.history.workers import LocalWorkers, Workers
+from bot.history.workers import LocalWorkers, ServiceWorkers, Workers
 from bot.render.html import repository_name, web_url
 from bot.render.terminal import printable
 from bot.review.rulebook import load_rulebook
 
-if TYPE_CHECKING:
-    from bot.agent.settings import ModelSettings
-
 DEFAULT_BUDGET = 5_000_000
-_SECONDS_BETWEEN_LOG_LINES = 10
 
 
 def command(
@@ -39,6 +34,10 @@ def command(
         str | None, typer.Argument(metavar="[RANGE]", help="A..B, or a revision; by default HEAD.")
     ] = None,
     repo: flags.RepoOption = Path(),
+    forge_url: Annotated[
+        str | None,
+        typer.Option("--pull-requests", metavar="URL", help="Review this hosted repository's merged pull requests."),
+    ] = None,
     last: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the newest N.")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="From this day, as in 2026-03-31.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Up to and including this day.")] = None,
@@ -62,18 +61,16 @@ def command(
     """Review past changes, follow each finding to the tip, and write a page. Posts nothing."""
     options = flags.review_options(language, rules, skills, config, skill_folders, jobs)
     model = flags.chosen_model(no_llm)
+    if estimate_only and not model:
+        raise InputError("--estimate needs a model: set OPCRITIC_MODEL")
+    span = Span(
+        revisions=revisions,
+        last=last,
+        since=parse_date(since) if since else None,
+        until=parse_date(until, end_of_day=True) if until else None,
+    )
     with ExitStack() as stack:
-        repository = stack.enter_context(Repository(repo))
-        span = Span(
-            revisions=revisions,
-            last=last,
-            since=parse_date(since) if since else None,
-            until=parse_date(until, end_of_day=True) if until else None,
-            paths=tuple(flags.repository_path(repository, path) for path in paths or ()),
-        )
-        changes = [PastChange(commit) for commit in commits_in(repository, span)]
-        if not changes:
-            raise InputError("no commit fits the range, dates and paths")
+        repository, changes, places = _past_changes(stack, repo, forge_url, span, paths or [])
         tip = tip_after(repository, changes[0].commit)
         rulebook = load_rulebook(repository.snapshot(tip), options)
         language = language or rulebook.settings.language or "en"
@@ -81,41 +78,57 @@ def command(
             repository=repository,
             changes=changes,
             tip=tip,
-            options=replace(options, language=language, paths=span.paths, jobs=1),
-            inputs=inputs_digest(rulebook, language, model, span.paths),
+            options=replace(options, language=language, paths=places, jobs=1),
+            inputs=inputs_digest(rulebook, language, model, places),
             results=stack.enter_context(Results(out)),
         )
-        workers: Workers = LocalWorkers(Reviewer(repository, model).run, options.jobs)
-        tokens = TokenBudget(budget, model.max_tokens, options.jobs) if model else None
-        _show_progress(batch.run(workers, tokens), len(batch.unfinished()), len(changes))
-        overview = batch.write_overview(repository_name(repository), link_to or web_url(repository))
+        to_do = len(batch.unfinished())
+        print(f"{len(changes)} changes, {len(changes) - to_do} of them done already", file=sys.stderr)
+        if model:
+            tokens = batch.estimated_tokens(model)
+            price = "" if tokens.cost is None else f", costing about {tokens.cost:.2f}"
+            print(f"Estimate: {tokens.tokens:,} tokens{price}; the budget is {budget:,}", file=sys.stderr)
+            if estimate_only:
+                return
+        workers = _service_workers(stack, forge_url or str(repository.root))
+        workers = workers or LocalWorkers(Reviewer(repository, model).run, options.jobs)
+        show_progress(batch.run(workers, model and TokenBudget(budget, model.max_tokens, workers.at_once)), to_do)
+        address = link_to or forge_url or web_url(repository)
+        overview = batch.write_overview(repository_name(repository, address), address)
 
-    print(
-        f"{len(changes)} changes, {len(overview.findings)} findings, {len(overview.live)} still present: {out / 'index.html'}"
-    )
+    counts = f"{len(changes)} changes, {len(overview.findings)} findings, {len(overview.live)} still present"
+    print(f"{counts}: {out / 'index.html'}")
     if overview.problems:
-        print(
-            printable(f"Incomplete in {len(overview.problems)} places, such as {overview.problems[0]}"), file=sys.stderr
-        )
+        print(printable(f"Incomplete in {len(overview.problems)} places: {overview.problems[0]}"), file=sys.stderr)
     raise typer.Exit(exit_status(not overview.problems, [each["priority"] for each in overview.live], fail_on))
 
 
-def _show_progress(reviews: Iterable[object], to_do: int, total: int) -> None:
-    print(f"{total} changes, {total - to_do} of them done already", file=sys.stderr)
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import Progress
+def _past_changes(
+    stack: ExitStack, repo: Path, forge_url: str | None, span: Span, paths: list[str]
+) -> tuple[Repository, list[PastChange], tuple[str, ...]]:
+    """The repository, its chosen changes, and `paths` as git names them."""
+    hosted = None
+    if forge_url:
+        from bot.forges.pull_requests import open_repository
 
-        # No refresh thread: workers are forked while this runs.
-        with Progress(console=Console(stderr=True), auto_refresh=False) as progress:
-            bar = progress.add_task("Reviewing", total=to_do)
-            for _ in reviews:
-                progress.update(bar, advance=1, refresh=True)
-        return
-    started = logged = time.monotonic()
-    for done, _ in enumerate(reviews, 1):
-        now = time.monotonic()
-        if now - logged > _SECONDS_BETWEEN_LOG_LINES or done == to_do:
-            left = timedelta(seconds=round((now - started) / done * (to_do - done)))
-            print(f"{done}/{to_do} reviewed, {left} left", file=sys.stderr)
-            logged = now
+        hosted = stack.enter_context(open_repository(forge_url))
+    repository = hosted.repository if hosted else stack.enter_context(Repository(repo))
+    span = replace(span, paths=tuple(flags.repository_path(repository, path) for path in paths))
+    if hosted:
+        changes = merged_in(repository, span, hosted.merged_pull_requests())
+    else:
+        changes = [PastChange(commit) for commit in commits_in(repository, span)]
+    if not changes:
+        raise InputError(f"no {'merged pull request' if hosted else 'commit'} fits the range, dates and paths")
+    return repository, changes, span.paths
+
+
+def _service_workers(stack: ExitStack, repository: str) -> Workers | None:
+    # Looked at here, since the queue takes seconds to import.
+    if not os.environ.get("OPCRITIC_DATABASE_URL"):
+        return None
+    from bot.jobs.batch import BatchQueue
+    from bot.jobs.database import postgres_url
+
+    url = postgres_url()
+    return ServiceWorkers(stack.enter_context(BatchQueue(url)), repository) if url else None

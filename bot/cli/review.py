@@ -72,7 +72,7 @@ def command(
         report = review(change, options, model)
         print_report(report, output_format)
         if post:
-            print(pull_request.publish(report), file=sys.stderr)
+            print(pull_request.publish(report, partial=bool(paths or skills or rules)), file=sys.stderr)
     raise typer.Exit(report_status(report, fail_on))
 
 

@@ -2,9 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from bot.change.repository import Repository
+from bot.change.sources import of_commit
+from bot.errors import InputError, UnreadableError
 from bot.history.budget import TokenBudget
 from bot.history.commits import PastChange
 from bot.history.results import Results
@@ -14,6 +18,10 @@ from bot.render.html import render_page
 from bot.render.json_report import Json
 from bot.render.sarif import sarif_log
 from bot.review.options import Options
+
+if TYPE_CHECKING:
+    from bot.agent.budget import Estimate
+    from bot.agent.settings import ModelSettings
 
 _CHANGE_FIELDS = ("commit", "date", "title", "number", "url")
 
@@ -42,9 +50,16 @@ class Batch:
     def unfinished(self) -> list[PastChange]:
         return [change for change in self.changes if (self._stored(change) or {}).get("tip") != self.tip]
 
-    def unreviewed(self) -> list[PastChange]:
-        """Those that need a review, and not just fresh fates."""
-        return [change for change in self.changes if not self._stored(change)]
+    def estimated_tokens(self, model: "ModelSettings") -> "Estimate":
+        from bot.agent.budget import Estimate, estimate
+
+        parts = []
+        for change in (change for change in self.changes if not self._stored(change)):
+            # The review of a commit that cannot be read will say so.
+            with suppress(InputError, UnreadableError):
+                parts.append(estimate(of_commit(self.repository, change.commit), model))
+        costs = [part.cost for part in parts if part.cost is not None]
+        return Estimate(sum(part.tokens for part in parts), sum(costs) if costs else None)
 
     def run(self, workers: Workers, budget: TokenBudget | None) -> Iterator[Json]:
         """Each review, once it is stored."""

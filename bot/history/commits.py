@@ -1,10 +1,17 @@
 """Chooses the commits to review. Along first parents, a squashed commit and a merge are each one pull request."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime, time
+from typing import TYPE_CHECKING
 
 from bot.change.repository import Repository
 from bot.errors import InputError
+
+if TYPE_CHECKING:
+    from bot.forges.model import MergedPullRequest
+
+_SPARE_PULL_REQUESTS = 100
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,21 @@ def commits_in(repository: Repository, span: Span) -> list[str]:
     if span.until:
         arguments.append(f"--until={span.until.astimezone().isoformat()}")
     return repository.run("rev-list", "--first-parent", *arguments, "--", *filter(None, span.paths)).decode().split()
+
+
+def merged_in(repository: Repository, span: Span, pull_requests: Iterable["MergedPullRequest"]) -> list[PastChange]:
+    """The pull requests that were merged as one of the span's commits, newest first."""
+    order = {commit: place for place, commit in enumerate(commits_in(repository, replace(span, last=None)))}
+    found: dict[str, PastChange] = {}
+    missing = set(list(order)[: span.last])
+    for pull in pull_requests:
+        if pull.merge_commit in order:
+            found[pull.merge_commit] = PastChange(pull.merge_commit, pull.title, pull.body, pull.number, pull.url)
+            missing.discard(pull.merge_commit)
+        # They come by their last update, so a comment on an old one puts it early: read on well past the last N.
+        if not missing or (span.last and len(found) >= 2 * span.last + _SPARE_PULL_REQUESTS):
+            break
+    return sorted(found.values(), key=lambda change: order[change.commit])[: span.last]
 
 
 def tip_after(repository: Repository, commit: str) -> str:

@@ -1,5 +1,6 @@
 """The work on one past commit: its review, then the fate of its findings. The result is a line of `reviews.jsonl`."""
 
+import json
 import logging
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -62,6 +63,13 @@ class Reviewer:
             model = self._model.capped(task.model_tokens)
         line = _line(self._repository, task.change, review(change, task.options, model, rulebook))
         return {**line, "findings": [with_operator(finding, change.head) for finding in line["findings"]]}
+
+
+def run_task(repository: Repository, task: str, model: "ModelSettings | None") -> str:
+    """What the service's workers call, with a task and its result as JSON."""
+    from pydantic import TypeAdapter
+
+    return json.dumps(Reviewer(repository, model).run(TypeAdapter(Task).validate_json(task)))
 
 
 def failed_review(repository: Repository, task: Task, cause: str) -> Json:

@@ -1,18 +1,25 @@
 """Where tasks run: in processes on this machine, or on the service's workers."""
 
+import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from bot.history.tasks import Task
 from bot.render.json_report import Json
 from bot.review.processes import ForkedPool
 
+if TYPE_CHECKING:
+    from bot.jobs.batch import BatchQueue
+
+Result = TypeVar("Result")
 Ended = tuple[Task, Json | Exception]
 
 
 class Workers(Protocol):
+    at_once: int
+
     def run(self, tasks: Iterator[Task]) -> Iterator[Ended]:
         """Each task with its result, as they end. Tasks are drawn only as there is room for them."""
 
@@ -20,13 +27,13 @@ class Workers(Protocol):
 class LocalWorkers:
     def __init__(self, work: Callable[[Task], Json], jobs: int) -> None:
         self._work = work
-        self._jobs = jobs
+        self.at_once = jobs
 
     def run(self, tasks: Iterator[Task]) -> Iterator[Ended]:
         while True:
             suspects: list[Task] = []
-            with ForkedPool(self._work, self._jobs) as pool:
-                for task, result in as_they_end(pool.submit, tasks, self._jobs):
+            with ForkedPool(self._work, self.at_once) as pool:
+                for task, result in as_they_end(pool.submit, tasks, self.at_once):
                     if isinstance(result, BrokenProcessPool):
                         suspects.append(task)
                     else:
@@ -39,9 +46,28 @@ class LocalWorkers:
                     yield from as_they_end(pool.submit, iter([task]), 1)
 
 
-def as_they_end(submit: Callable[[Task], Future[Json]], tasks: Iterator[Task], at_once: int) -> Iterator[Ended]:
+class ServiceWorkers:
+    def __init__(self, queue: "BatchQueue", repository: str) -> None:
+        """`repository` is an address, or a path that the workers share."""
+        self._queue = queue
+        self._repository = repository
+        self.at_once = queue.capacity
+
+    def run(self, tasks: Iterator[Task]) -> Iterator[Ended]:
+        from pydantic import TypeAdapter
+
+        as_json = TypeAdapter(Task).dump_json
+        ended = as_they_end(
+            lambda task: self._queue.submit(as_json(task).decode(), self._repository), tasks, self.at_once
+        )
+        return ((task, result if isinstance(result, Exception) else json.loads(result)) for task, result in ended)
+
+
+def as_they_end(
+    submit: Callable[[Task], Future[Result]], tasks: Iterator[Task], at_once: int
+) -> Iterator[tuple[Task, Result | Exception]]:
     """Stops drawing tasks once the pool is broken."""
-    running: dict[Future[Json], Task] = {}
+    running: dict[Future[Result], Task] = {}
     broken = False
     while True:
         while not broken and len(running) < at_once and (task := next(tasks, None)):
@@ -54,7 +80,7 @@ def as_they_end(submit: Callable[[Task], Future[Json]], tasks: Iterator[Task], a
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             try:
-                result: Json | Exception = future.result()
+                result: Result | Exception = future.result()
             except Exception as error:
                 result = error
                 broken |= isinstance(error, BrokenProcessPool)

@@ -34,7 +34,14 @@ def render_page(
     `dates` holds one for each reviewed commit; a scan has none.
     """
     labels = json.loads(_part("labels.json"))[language]
-    fields = {"name": name, "findings": findings, "problems": problems, "tip": tip, "webUrl": web_url, "dates": dates}
+    fields = {
+        "name": name,
+        "findings": findings,
+        "problems": problems,
+        "tip": tip,
+        "webUrl": web_url and web_url.rstrip("/").removesuffix(".git"),
+        "dates": dates,
+    }
     # Users' text enters the page only here, as JSON without `<`, and the script shows it only as text nodes.
     data = json.dumps({**fields, "labels": labels}, ensure_ascii=False).replace("<", "\\u003c")
     script = _part("page.js")
@@ -45,14 +52,14 @@ def render_page(
 
 
 def render_scan_page(report: Report, repository: Repository, snapshot: Snapshot) -> str:
-    fields = report_fields(report)
+    fields, address = report_fields(report), web_url(repository)
     return render_page(
-        name=repository_name(repository),
+        name=repository_name(repository, address),
         language=report.language,
         findings=[with_operator(finding, snapshot) for finding in fields["findings"]],
         problems=fields["problems"],
         tip=snapshot.commit or repository.find_commit("HEAD"),
-        web_url=web_url(repository),
+        web_url=address,
     )
 
 
@@ -60,8 +67,8 @@ def with_operator(finding: Json, snapshot: Snapshot) -> Json:
     return {**finding, "operator": operator_root(snapshot, finding["path"])}
 
 
-def repository_name(repository: Repository) -> str:
-    return (web_url(repository) or repository.path.as_posix()).rpartition("/")[2].removesuffix(".git")
+def repository_name(repository: Repository, address: str | None) -> str:
+    return (address or repository.path.as_posix()).rstrip("/").rpartition("/")[2].removesuffix(".git")
 
 
 def web_url(repository: Repository) -> str | None:
