@@ -8,8 +8,9 @@ import pytest
 
 from bot.history.budget import TokenBudget
 from bot.history.workers import LocalWorkers
+from tests.support.fake_model import FakeModel
 from tests.support.repos import opcritic, opcritic_command, opcritic_environment
-from tests.support.team_rule import SKILL, function
+from tests.support.team_rule import SKILL, function, places
 
 FILLER = "".join(function(f"Filler{number}", "Safe(size);") for number in range(8))
 
@@ -134,3 +135,28 @@ def test_reviews_side_by_side_never_get_more_than_the_budget():
     assert (first, second) == (500, 500)
     budget.settle(first, {"model": {"input_tokens": 90, "output_tokens": 10}})
     assert budget.reserve() == 400
+
+
+def test_a_forge_gives_its_merged_pull_requests_and_gets_no_comment(gitea, tmp_path):
+    gitea.push_main(SKILL)
+    merged = gitea.open_pull({"a.cpp": function("A", "Unsafe(1);")}, "Add A")
+    gitea.open_pull({"b.cpp": function("B", "Unsafe(2);")}, "Still open")
+    gitea.merge(merged)
+    assert opcritic("history", "--pull-requests", gitea.url, "--out", tmp_path / "out").returncode == 0
+    review = json.loads((tmp_path / "out/reviews.jsonl").read_text())
+    assert (review["number"], review["title"], places(review)) == (merged, "Add A", [("a.cpp", 3)])
+    assert gitea.comments(merged) == []
+
+
+def test_a_model_is_estimated_first_and_kept_to_the_budget(repo, commits, tmp_path):
+    def run(*flags):
+        arguments = ("history", "--repo", repo.path, "--out", tmp_path / "out", "--last", "3", *flags)
+        return opcritic(*arguments, env=model.environment(input_price=1, output_price=2))
+
+    with FakeModel() as model:
+        assert "tokens, costing about" in run("--estimate").stderr
+        assert run("--budget", "100").returncode == 3
+        assert model.requests == []
+        assert len((tmp_path / "out/findings.jsonl").read_text().splitlines()) == 1
+        assert run().returncode == 0
+        assert len(model.seen("review")) >= 3
