@@ -1,0 +1,128 @@
+"""Templated tiling keys: the parameters in `ASCENDC_TPL_ARGS_DECL`, and the rows of values that are compiled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.syntax.codebase import Codebase, per_codebase
+from bot.syntax.cpp import CppFile
+from bot.syntax.nodes import arguments, callee, last_name, line, text
+
+_DECLARATION = "ASCENDC_TPL_ARGS_DECL"
+_ROW = "ASCENDC_TPL_ARGS_SEL"
+_PLAIN_KINDS = ("BOOL", "DTYPE", "DATATYPE", "FORMAT")
+_BIT_WIDTHS = {f"ASCENDC_TPL_{bits}_BW": bits for bits in (1, 2, 4, 8)}
+_LONGEST_RANGE = 4096
+
+Values = frozenset[int] | None
+"""None where a value cannot be resolved, such as the toolkit's dtype numbers."""
+
+
+class KeyParameter(NamedTuple):
+    name: str
+    line: int
+    values: Values
+    bits: int | None
+    """Of an unsigned parameter, which the key holds as an index into its values."""
+
+
+class Row(NamedTuple):
+    line: int
+    values: dict[str, Values]
+
+
+@dataclass(frozen=True, eq=False)
+class KeyTemplate:
+    path: str
+    line: int
+    parameters: list[KeyParameter]
+    rows: list[Row]
+
+    def selects(self, given: Sequence[int | None]) -> bool | None:
+        """Whether a row has these arguments. An unknown argument (None) fits every row, but never proves a yes."""
+        if len(given) != len(self.parameters):
+            return None
+        verdicts = {self._fits(row, given) for row in self.rows}
+        return True if True in verdicts else None if None in verdicts else False
+
+    def _fits(self, row: Row, given: Sequence[int | None]) -> bool | None:
+        verdict: bool | None = True
+        for parameter, argument in zip(self.parameters, given, strict=True):
+            values = row.values.get(parameter.name)
+            if values is None or argument is None:
+                verdict = None
+            elif argument not in values:
+                return False
+        return verdict
+
+
+def key_template(code: Codebase, path: str) -> KeyTemplate | None:
+    """The one template that a host or kernel file includes. None too where toolkit macros spell part of it."""
+    declaring = list(code.mentioning(path, _DECLARATION))
+    return _template(code, declaring[0]) if len(declaring) == 1 else None
+
+
+@per_codebase
+def _template(code: Codebase, path: str) -> KeyTemplate | None:
+    file = code.cpp(path)
+    declarations, rows = file.calls(_DECLARATION), file.calls(_ROW)
+    # An `#if` inside a call leaves only its first branch in the tree.
+    if len(declarations) != 1 or not rows or len(rows) < file.outline.code.count(_ROW):
+        return None
+    if any(callee(row) != _ROW for listed in file.calls("ASCENDC_TPL_SEL") for row in arguments(listed)):
+        return None
+    declared = [_parameter(code, file, call) for call in arguments(declarations[0])[1:]]
+    parameters = [parameter for parameter in declared if parameter]
+    if len(parameters) != len(declared):
+        return None
+    return KeyTemplate(path, line(declarations[0]), parameters, [_row(code, file, row) for row in rows])
+
+
+def _parameter(code: Codebase, file: CppFile, call: Node) -> KeyParameter | None:
+    kind, listed = _kind(call, "_DECL"), arguments(call)
+    if kind in _PLAIN_KINDS and listed:
+        return KeyParameter(text(listed[0]), line(call), _listed(code, file, listed[1:]), None)
+    if kind == "UINT" and len(listed) > 2:
+        bits = _BIT_WIDTHS.get(text(listed[1])) or code.constant(file.path, listed[1])
+        return KeyParameter(text(listed[0]), line(call), _unsigned(code, file, listed[2:]), bits)
+    return None
+
+
+def _row(code: Codebase, file: CppFile, row: Node) -> Row:
+    values = {}
+    for call in arguments(row):
+        kind, listed = _kind(call, "_SEL"), arguments(call)
+        if kind in (*_PLAIN_KINDS, "UINT") and len(listed) > 1:
+            values[text(listed[0])] = (_unsigned if kind == "UINT" else _listed)(code, file, listed[1:])
+    return Row(line(row), values)
+
+
+def _kind(call: Node, suffix: str) -> str:
+    return callee(call).removeprefix("ASCENDC_TPL_").removesuffix(suffix)
+
+
+def _listed(code: Codebase, file: CppFile, nodes: list[Node]) -> Values:
+    values = _numbers(code, file, nodes)
+    return None if values is None else frozenset(values)
+
+
+def _unsigned(code: Codebase, file: CppFile, nodes: list[Node]) -> Values:
+    """After `UI_RANGE` or `UI_MIX` come a count, that many inclusive ranges, and then single values."""
+    form, numbers = last_name(nodes[0]), _numbers(code, file, nodes[1:])
+    if not numbers:
+        return None
+    if form == "ASCENDC_TPL_UI_LIST":
+        return frozenset(numbers)
+    end = 1 + 2 * numbers[0]
+    ranges = [range(first, last + 1) for first, last in zip(numbers[1:end:2], numbers[2:end:2], strict=False)]
+    if any(span.stop - span.start > _LONGEST_RANGE for span in ranges):
+        return None
+    return frozenset(numbers[end:]).union(*ranges)
+
+
+def _numbers(code: Codebase, file: CppFile, nodes: list[Node]) -> list[int] | None:
+    values = [code.constant(file.path, node) for node in nodes]
+    known = [value for value in values if value is not None]
+    return known if len(known) == len(values) else None
