@@ -17,7 +17,7 @@ from bot.review.ranking import finished, merged
 from bot.review.rulebook import Rulebook, load_rulebook, repository_settings
 from bot.review.selection import DELETED, reason_to_skip, reason_to_skip_path
 from bot.review.silencing import added_suppressions
-from bot.review.summary import factual_summary, language_of_change
+from bot.review.summary import factual_summary, language_written
 from bot.review.units import map_units, units_of
 from bot.settings import SETTINGS_FILE
 from bot.syntax.codebase import Codebase
@@ -47,7 +47,7 @@ def review(
     report = _report(outcome, files, rulebook)
     report = replace(
         report,
-        language=options.language or rulebook.settings.language or language_of_change(change),
+        language=options.language or rulebook.settings.language or language_written(change.title, change.description),
         notes=(*report.notes, *_notes(change)),
         suppressions=tuple(added_suppressions(change)),
         summary=factual_summary(change, report.findings),

@@ -30,10 +30,10 @@ _ROLE_NAMES: dict[Role, Text] = {
 }
 
 
-def language_of_change(change: Change) -> Language:
+def language_written(title: str, description: str) -> Language:
     """The title decides; the description only where a good part of it is Chinese, since templates often are."""
-    chinese_description = len(_HAN.findall(change.description)) * 5 > len(change.description)
-    return "zh" if _HAN.search(change.title) or chinese_description else "en"
+    chinese_description = len(_HAN.findall(description)) * 5 > len(description)
+    return "zh" if _HAN.search(title) or chinese_description else "en"
 
 
 def factual_summary(change: Change, findings: Sequence[Finding]) -> Summary:
