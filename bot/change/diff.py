@@ -51,14 +51,14 @@ def _file_changes(text: str) -> Iterator[FileChange]:
 
 def _git_section(section: str) -> FileChange:
     header, at_signs, body = section.partition("\n@@ ")
-    fields = dict(_HEADER_FIELD.findall(header))
+    fields = _fields(header)
     old_path: str | None
     if "rename to" in fields:
         old_path, path = _unquoted(fields.get("rename from", "")), _unquoted(fields["rename to"])
     elif "copy to" in fields:
         old_path, path = None, _unquoted(fields["copy to"])
     else:
-        path = _twice_named(header.partition("\n")[0]) or _paths(fields)[1]
+        path = _twice_named(header.partition("\n")[0].rstrip()) or _paths(fields)[1]
         old_path = None if "new file mode" in fields else path
 
     mode = next(
@@ -78,12 +78,16 @@ def _git_section(section: str) -> FileChange:
 
 def _plain_section(section: str) -> FileChange:
     header, at_signs, body = section.partition("\n@@ ")
-    fields = dict(_HEADER_FIELD.findall(header))
+    fields = _fields(header)
     old, path = _paths(fields)
     # `diff -u f.orig f` renames nothing.
     old_path = None if old == _NO_FILE else path
     status = _status(old_path, path, deleted=_unquoted(fields["+++"]) == _NO_FILE)
     return FileChange(path, old_path, status, _hunks(at_signs + body))
+
+
+def _fields(header: str) -> dict[str, str]:
+    return {name: value.rstrip() for name, value in _HEADER_FIELD.findall(header)}
 
 
 def _status(old_path: str | None, path: str, deleted: bool) -> Literal["added", "modified", "renamed", "deleted"]:

@@ -1,11 +1,12 @@
 """The entry point. Only the module of the command that is run gets imported."""
 
 import importlib.util
+import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, cast
 
 import typer
 
@@ -19,6 +20,8 @@ def main() -> None:
     if os.environ.get("OPCRITIC_DEBUG"):
         logging.basicConfig()
         logging.getLogger("bot").setLevel(logging.DEBUG)
+    # Whatever the locale says: reports hold Chinese, and other programs read them.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
         sys.exit(_application(asked or COMMANDS)(prog_name="opcritic", standalone_mode=False))

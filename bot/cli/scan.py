@@ -7,7 +7,7 @@ import typer
 
 from bot.change.repository import Repository
 from bot.cli import options as flags
-from bot.cli.output import print_report, print_utf8, report_status
+from bot.cli.output import print_report, report_status
 from bot.review.pipeline import scan
 from bot.review.rulebook import repository_settings
 
@@ -43,7 +43,7 @@ def command(
         if output_format == "html":
             from bot.render.html import render_scan_page
 
-            print_utf8(render_scan_page(report, repository, snapshot))
+            print(render_scan_page(report, repository, snapshot))
         else:
             print_report(report, output_format)
     raise typer.Exit(report_status(report, fail_on))

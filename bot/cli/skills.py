@@ -8,7 +8,6 @@ import typer
 
 from bot.change.snapshot import MemorySnapshot
 from bot.cli import options as flags
-from bot.cli.output import print_utf8
 from bot.errors import InputError
 from bot.registry.loading import REPOSITORY_SKILLS, load_skills
 from bot.registry.reference import rule_reference
@@ -78,7 +77,7 @@ def test(
 @command.command()
 def reference() -> None:
     """Print what each bundled rule reports and leaves alone, as Markdown."""
-    print_utf8(rule_reference())
+    print(rule_reference())
 
 
 def _root(repo: Path) -> Path:

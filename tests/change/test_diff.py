@@ -46,6 +46,7 @@ def test_each_kind_of_entry(repo):
     [
         PATCH.replace("\n", "\r\n").encode(),
         PATCH.encode("utf-8-sig"),
+        PATCH.replace("\n", "  \n").encode(),
         PATCH.rstrip("\n").encode(),
         PATCH.replace("zwei", "二").encode("gbk"),
         PATCH.replace("zwei", "a\x0cb\u2028c\rd").encode(),
