@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from bot.agent.batches import Batch, is_operator
 from bot.agent.checklists import checklists_for
+from bot.agent.citations import without_spaces
 from bot.agent.workspace import Workspace
 from bot.change.model import Change
-from bot.change.snapshot import is_within
+from bot.change.snapshot import Match, is_within
 from bot.errors import LimitError, UnreadableError
 from bot.findings import Finding
 from bot.operators.definition import definition_of
+from bot.operators.layout import role_of
 from bot.operators.operator import Operator
 from bot.operators.signature import Signature
 from bot.report import Report
@@ -20,6 +22,10 @@ from bot.text import split_lines
 
 _MOST_OUTLINE_FILES = 36
 _MOST_KNOWN = 15
+_MOST_SURVIVORS = 6
+_SHORTEST_SURVIVOR = 30
+_ROLES_WITH_SIBLINGS = ("tiling", "infershape", "host", "kernel", "aicpu", "api")
+_REMARK = re.compile(r"//|/?\*|#|OP_LOG")
 _MOST_DESCRIPTION_READ = 20_000
 _HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _BOILERPLATE = re.compile(r"[A-Z][\w-]*-by:|# message auto-generated|!\d+ merge |See merge request|\s*[-*] \[ \]")
@@ -49,6 +55,7 @@ def briefing(batch: Batch, report: Report, change: Change, workspace: Workspace,
         "elsewhere": elsewhere[:_MOST_OUTLINE_FILES] if batch.folder else [],
         "findings": list(filter(concerns, report.findings))[:_MOST_KNOWN],
         "leads": [lead for lead in report.withheld if lead.kind == "lead" and concerns(lead.finding)][:_MOST_KNOWN],
+        "survivors": _survivors(batch, workspace),
         "excerpts": batch.excerpts,
         "hunks_only": change.partial,
     }
@@ -72,6 +79,19 @@ def outline_of(folder: str, workspace: Workspace) -> Outline | None:
     with workspace.lock, suppress(LimitError, UnreadableError):
         return Outline(folder, files, definition_of(operator))
     return Outline(folder, files, None)
+
+
+def _survivors(batch: Batch, workspace: Workspace) -> list[Match]:
+    """Where lines that a small edit removes still stand in the same folder: the likely sibling paths of a fix."""
+    files = [excerpt.file for excerpt in batch.excerpts if excerpt.role in _ROLES_WITH_SIBLINGS]
+    lines = [line for file in files for hunk in file.hunks for line in hunk.lines]
+    added = "".join(without_spaces(line.text) for line in lines if line.marker == "+")
+    removed = {line.text.strip() for line in lines if line.marker == "-" and without_spaces(line.text) not in added}
+    telling = sorted(text for text in removed if len(text) >= _SHORTEST_SURVIVOR and not _REMARK.match(text))
+    if not batch.folder or not telling or len(telling) > _MOST_SURVIVORS * 2:
+        return []
+    found = workspace.search(telling, batch.folder)
+    return [match for match in found if role_of(match.path, batch.folder) in _ROLES_WITH_SIBLINGS][:_MOST_SURVIVORS]
 
 
 def _outline_paths(operator: Operator) -> Iterator[str]:

@@ -1,21 +1,26 @@
 """A changed file as a model reads it: its hunks inside the code around them, in pieces that fit."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from bot.agent.listing import listing
+from bot.agent.lookup import last_word
 from bot.agent.messages import estimate_tokens
 from bot.agent.workspace import ToolError, Workspace
 from bot.change.model import DiffLine, FileChange, Hunk
 from bot.findings import Finding
 from bot.operators.layout import Role
+from bot.syntax.parsed import innermost
 
 _LONGEST_FUNCTION_SHOWN_WHOLE = 100
 _LINES_AROUND = 20
 _LINES_AROUND_A_CITATION = 6
 _SIGNATURE_LINES = 4
+_MOST_HELPER_LINES = 20
+_CONSTANT = re.compile(r"(?:#define |(?:static |inline |const |constexpr )+[\w:]+ )(\w+)\b(?!\()")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +97,7 @@ def _cited_rows(path: str, numbers: set[int], workspace: Workspace) -> list[_Row
 
 def _surroundings(workspace: Workspace, path: str, line: int) -> set[int]:
     """The function around a line; of a long one, its signature and the lines nearby."""
-    symbol = workspace.enclosing(path, line)
+    symbol = innermost(workspace.symbols(path), line)
     if symbol is None:
         return set()
     if symbol.end - symbol.start <= _LONGEST_FUNCTION_SHOWN_WHOLE:
@@ -128,7 +133,21 @@ def _context(file: FileChange, workspace: Workspace) -> Mapping[int, str]:
         return {}
     edges = {line for hunk in file.hunks for line in _edges(hunk)}
     wanted = {number for line in edges for number in _surroundings(workspace, file.path, line)}
+    wanted |= _helpers(file, lines, workspace)
     return {number: lines[number] for number in wanted - file.visible if number in lines}
+
+
+def _helpers(file: FileChange, lines: Mapping[int, str], workspace: Workspace) -> set[int]:
+    """The file's own constants and short functions that the changed lines name. Each saves the model a round."""
+    changed = (line.text for hunk in file.hunks for line in hunk.lines if line.marker != " ")
+    names = set(re.findall(r"\w+", " ".join(changed)))
+    spans = [range(it.start, it.end + 1) for it in workspace.symbols(file.path) if last_word(it.name) in names]
+    spans += [range(at, at + 1) for at, text in lines.items() if (it := _CONSTANT.match(text)) and it[1] in names]
+    shown: set[int] = set()
+    for span in sorted(spans, key=len):
+        if len(shown) + len(span) <= _MOST_HELPER_LINES:
+            shown.update(span)
+    return shown
 
 
 def _edges(hunk: Hunk) -> tuple[int, ...]:

@@ -1,21 +1,18 @@
 """Finds names in a snapshot, nearest to the operator first."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from posixpath import commonpath
+from collections.abc import Iterator, Sequence
+from posixpath import commonpath, splitext
 from typing import NamedTuple
 
 from bot.agent.workspace import Workspace
-from bot.change.snapshot import Match
-from bot.errors import LimitError, UnreadableError
-from bot.operators.layout import role_of
-from bot.syntax.codebase import Codebase
+from bot.change.snapshot import Match, is_within
+from bot.operators.layout import operator_root, role_of
 from bot.syntax.languages import language_of
-from bot.syntax.parsed import Symbol
 
 _MOST_FILES_PARSED = 12
 _MOST_DECLARATIONS = 40
+_MOST_USES_ELSEWHERE = 40
 _LONGEST_LINE_OF_CODE = 500
 _AFTER_A_TYPE = r"(?: \b(?!return\b|else\b|new\b)\w+ | [>*&] ) [\s*&]+ (?: \w+ (?:<[^()]*>)? :: )* NAME"
 _HEADING = rf"""
@@ -32,6 +29,11 @@ _DECLARATION = rf"""
 """
 
 
+class Focus(NamedTuple):
+    folder: str
+    paths: Sequence[str]
+
+
 class Definition(NamedTuple):
     name: str
     path: str
@@ -39,10 +41,10 @@ class Definition(NamedTuple):
     end: int
 
 
-def nearest(workspace: Workspace, text: str, folder: str, keep: Callable[[Match], object] = bool) -> list[Match]:
+def nearest(workspace: Workspace, text: str, folder: str) -> list[Match]:
     """The matches in `folder`, or if it has none, everywhere. Tests and docs come last."""
     for place in dict.fromkeys((folder, "")):
-        if found := [match for match in workspace.search([text], place) if keep(match)]:
+        if found := workspace.search([text], place):
             return by_closeness(found, folder)
     return []
 
@@ -56,33 +58,50 @@ def by_closeness(matches: list[Match], folder: str) -> list[Match]:
     return sorted(matches, key=lambda match: distances[match.path])
 
 
-def definitions(workspace: Workspace, name: str, folder: str) -> list[Definition]:
-    """Of a function, class, macro, constant or member: in `folder`, or else wherever there is one."""
+def definitions(workspace: Workspace, name: str, focus: Focus) -> tuple[list[Definition], list[Definition]]:
+    """Of a function, class, macro, constant or member; and apart from them, other operators' private namesakes."""
     name, word = name.strip().removesuffix("()"), last_word(name)
-    namesakes: list[Definition] = []
-    for place in dict.fromkeys((folder, "")):
-        matches = by_closeness(list(filter(_is_code, workspace.search([word], place))), folder)
+    candidates: list[Definition] = []
+    for place in dict.fromkeys((focus.folder, "")):
+        matches = by_closeness(list(filter(_is_code, workspace.search([word], place))), focus.folder)
         found = list(_functions_and_classes(workspace, word, matches)) or list(_declarations(workspace, word, matches))
-        if exact := [definition for definition in found if name in (word, definition.name)]:
-            return exact
-        namesakes = namesakes or found
-    return namesakes
+        if name != word and (exact := [definition for definition in found if definition.name == name]):
+            return exact, []
+        candidates = candidates or found
+        if candidates and name == word:
+            break
+    # Many operators have a `CeilAlign` of their own. Taking one for the SDK's would raise a false alarm.
+    foreign = [definition for definition in candidates if _is_foreign(definition.path, workspace, focus)]
+    return [definition for definition in candidates if definition not in foreign], foreign
 
 
 def uses(workspace: Workspace, name: str, folder: str) -> list[Match]:
+    """Everywhere, since operators share code; but only in `folder` for a name that half the repository uses."""
     whole_word = re.compile(rf"\b{re.escape(last_word(name))}\b")
-    return nearest(workspace, last_word(name), folder, lambda at: _is_code(at) and whole_word.search(at.text))
+    found = [at for at in workspace.search([last_word(name)], "") if _is_code(at) and whole_word.search(at.text)]
+    inside = [match for match in found if is_within(match.path, folder)]
+    return by_closeness(inside if inside and len(found) - len(inside) > _MOST_USES_ELSEWHERE else found, folder)
 
 
 def last_word(name: str) -> str:
     return re.split(r"::|\.|->", name.strip().removesuffix("()"))[-1]
 
 
+def _is_foreign(path: str, workspace: Workspace, focus: Focus) -> bool:
+    if is_within(path, focus.folder) or operator_root(workspace.head, path) is None:
+        return False
+    sources = (source for source in focus.paths if language_of(source) == "cpp" and workspace.head.exists(source))
+    # A definition in `x.cpp` is reached through `x.h`.
+    return all(
+        splitext(path)[0] != splitext(it)[0] for source in sources for it in workspace.code.include_closure(source)
+    )
+
+
 def _functions_and_classes(workspace: Workspace, word: str, matches: list[Match]) -> Iterator[Definition]:
     # Parsing is slow, so only files with a line that looks like the head of a definition are parsed.
     heading = re.compile(_HEADING.replace("NAME", re.escape(word)), re.VERBOSE)
     for path in list(dict.fromkeys(match.path for match in matches if heading.search(match.text)))[:_MOST_FILES_PARSED]:
-        for symbol in _symbols_in(workspace.code, path):
+        for symbol in workspace.symbols(path):
             if last_word(symbol.name) == word:
                 yield Definition(symbol.name, path, symbol.start, symbol.end)
 
@@ -102,12 +121,6 @@ def _statement_end(lines: dict[int, str], start: int) -> int:
         if depth <= 0 and not text.endswith(("\\", "=")):
             return number
     return start
-
-
-def _symbols_in(code: Codebase, path: str) -> list[Symbol]:
-    with suppress(FileNotFoundError, LimitError, UnreadableError):
-        return (code.cpp(path) if language_of(path) == "cpp" else code.python(path)).symbols
-    return []
 
 
 def _is_code(match: Match) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pydantic import ValidationError
 
+from bot.agent.lookup import Focus
 from bot.agent.messages import Json, ToolCall, estimate_tokens
 from bot.agent.prefetch import related_code
 from bot.agent.prompts import phrase
@@ -60,7 +61,7 @@ class Toolbox:
             return phrase("results", "bad_arguments", faults=faults_in(error))
         try:
             with self.workspace.lock:
-                return tool.run(self.workspace, self.folder)
+                return tool.run(self.workspace, Focus(self.folder, self.paths))
         except ToolError as error:
             return str(error)
         except Exception as error:

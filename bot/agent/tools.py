@@ -8,9 +8,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from bot.agent import lookup
 from bot.agent.listing import plain_listing
+from bot.agent.lookup import Focus
 from bot.agent.prompts import phrase
 from bot.agent.workspace import Side, ToolError, Workspace, normal_path
 from bot.change.snapshot import Match
+from bot.syntax.parsed import innermost
 from bot.text import decode, split_lines
 
 RepositoryPath = Annotated[str, AfterValidator(normal_path)]
@@ -31,8 +33,8 @@ class Tool(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     @abstractmethod
-    def run(self, workspace: Workspace, folder: str) -> str:
-        """`folder` is the operator that the conversation is about. Raises ToolError."""
+    def run(self, workspace: Workspace, focus: Focus) -> str:
+        """Raises ToolError."""
 
 
 class ReadLines(Tool):
@@ -41,7 +43,7 @@ class ReadLines(Tool):
     end: int = 0
     side: Side = "head"
 
-    def run(self, workspace: Workspace, folder: str) -> str:
+    def run(self, workspace: Workspace, focus: Focus) -> str:
         lines = workspace.lines(self.path, self.side)
         start = max(self.start, 1)
         end = min(self.end, start + _MOST_LINES - 1) if self.end >= start else start + _USUAL_LINES - 1
@@ -53,35 +55,36 @@ class Search(Tool):
     text: Words
     within: RepositoryPath | None = None
 
-    def run(self, workspace: Workspace, folder: str) -> str:
+    def run(self, workspace: Workspace, focus: Focus) -> str:
         if self.within is None:
-            return _matches(lookup.nearest(workspace, self.text, folder), workspace)
-        return _matches(lookup.by_closeness(workspace.search([self.text], self.within), folder), workspace)
+            return _matches(lookup.nearest(workspace, self.text, focus.folder), workspace)
+        return _matches(lookup.by_closeness(workspace.search([self.text], self.within), focus.folder), workspace)
 
 
 class FindDefinition(Tool):
     name: Words
 
-    def run(self, workspace: Workspace, folder: str) -> str:
-        found = lookup.definitions(workspace, self.name, folder)
+    def run(self, workspace: Workspace, focus: Focus) -> str:
+        found, namesakes = lookup.definitions(workspace, self.name, focus)
         shown = [
             (path, end, plain_listing(path, workspace.lines(path), start, min(end, start + _MOST_DEFINITION_LINES)))
             for _, path, start, end in found[:_MOST_DEFINITIONS]
         ]
-        return phrase("results", "definitions", shown=shown, others=found[_MOST_DEFINITIONS:][:_MOST_MATCHES])
+        others = found[_MOST_DEFINITIONS:][:_MOST_MATCHES]
+        return phrase("results", "definitions", shown=shown, others=others, namesakes=namesakes[:_MOST_DEFINITIONS])
 
 
 class FindCallers(Tool):
     name: Words
 
-    def run(self, workspace: Workspace, folder: str) -> str:
-        return _matches(lookup.uses(workspace, self.name, folder), workspace)
+    def run(self, workspace: Workspace, focus: Focus) -> str:
+        return _matches(lookup.uses(workspace, self.name, focus.folder), workspace)
 
 
 class ListFiles(Tool):
     folder: RepositoryPath
 
-    def run(self, workspace: Workspace, folder: str) -> str:
+    def run(self, workspace: Workspace, focus: Focus) -> str:
         below = workspace.head.files(self.folder)
         names = [path.removeprefix(f"{self.folder}/") for path in below]
         if len(names) > _MOST_FILES_LISTED:
@@ -93,7 +96,7 @@ class ReadSkill(Tool):
     name: str
     reference: str = ""
 
-    def run(self, workspace: Workspace, folder: str) -> str:
+    def run(self, workspace: Workspace, focus: Focus) -> str:
         skill = workspace.skills.get(self.name)
         if skill is None:
             raise ToolError("choose_from", names=sorted(workspace.skills))
@@ -110,21 +113,19 @@ class Blame(Tool):
     start: int = Field(ge=1)
     end: int = Field(ge=1)
 
-    def run(self, workspace: Workspace, folder: str) -> str:
+    def run(self, workspace: Workspace, focus: Focus) -> str:
         side: Side = "head" if workspace.head.commit else "base"
         end = min(self.end, self.start + _MOST_LINES, len(workspace.lines(self.path, side)))
         # The repository's settings could name a program to run, or a file to read.
         plain = ("--no-textconv", "--ignore-revs-file=", "--line-porcelain", f"-L{min(self.start, end)},{end}")
-        lines_by_commit: dict[tuple[str, str], list[str]] = {}
-        for commit, line, subject in _BLAME_ENTRY.findall(_history(workspace, "blame", plain, self.path)):
-            lines_by_commit.setdefault((commit, subject), []).append(line)
-        return phrase("results", "blame", lines_by_commit=lines_by_commit)
+        entries = _BLAME_ENTRY.findall(_history(workspace, "blame", plain, self.path))
+        return phrase("results", "blame", entries=entries)
 
 
 class Log(Tool):
     path: RepositoryPath
 
-    def run(self, workspace: Workspace, folder: str) -> str:
+    def run(self, workspace: Workspace, focus: Focus) -> str:
         options = (f"-{_MOST_COMMITS}", "--no-follow", "--no-notes", "--format=%h %as %s")
         return phrase("results", "log", commits=split_lines(_history(workspace, "log", options, self.path or ".")))
 
@@ -144,7 +145,7 @@ TOOLS: dict[str, type[Tool]] = {
 def _matches(found: list[Match], workspace: Workspace) -> str:
     by_path: dict[str, list[tuple[Match, str]]] = {}
     for match in found[:_MOST_MATCHES]:
-        around = workspace.enclosing(match.path, match.line)
+        around = innermost(workspace.symbols(match.path), match.line)
         by_path.setdefault(match.path, []).append((match, around.name if around else ""))
     return phrase("results", "matches", by_path=by_path, more=max(0, len(found) - _MOST_MATCHES))
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.agent.answers import Claim, Verdict
 from bot.agent.batches import Batch
-from bot.agent.briefing import outline_of
+from bot.agent.briefing import description_of, outline_of
 from bot.agent.checklists import false_alarms_of
 from bot.agent.citations import check_citations, locate, objection_to, without_spaces
 from bot.agent.excerpts import cited_code
@@ -52,6 +52,7 @@ def challenge(
         shape=Verdict,
         values={
             "false_alarms": false_alarms_of(skill) if skill else "",
+            "description": description_of(workspace.change) if workspace.change else "",
             "outline": outline_of(batch.folder, workspace),
             "code": shown,
             "finding": finding,

@@ -16,6 +16,7 @@ from bot.patterns import path_matches
 from bot.registry.skill import Skill
 from bot.settings import Settings
 from bot.syntax.codebase import Codebase
+from bot.syntax.languages import language_of
 from bot.syntax.parsed import Symbol
 
 Side = Literal["head", "base"]
@@ -88,10 +89,14 @@ class Workspace:
         hidden = set(filter(may_hold_secrets, {match.path for match in found}))
         return [match for match in found if match.path not in hidden]
 
-    def enclosing(self, path: str, line: int) -> Symbol | None:
-        with self.lock, suppress(FileNotFoundError, UnreadableError):
-            return self.code.enclosing(path, line)
-        return None
+    def symbols(self, path: str) -> list[Symbol]:
+        """A file's functions and classes; none if it cannot be parsed."""
+        with self.lock, suppress(FileNotFoundError, LimitError, UnreadableError):
+            if language_of(path) == "cpp":
+                return self.code.cpp(path).symbols
+            if language_of(path) == "python":
+                return self.code.python(path).symbols
+        return []
 
     def _read(self, snapshot: Snapshot, path: str) -> dict[int, str]:
         try:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -28,6 +29,8 @@ class Pad {
 """,
     "ops/pad/op_host/pad.cpp": "int64_t Pad::Split(int64_t rows)\n{\n    rows_ = rows;\n    return Ceil(rows_);\n}\n",
     "ops/crop/op_host/crop.cpp": "int64_t Crop::Split(int64_t rows) { return 99; }\n",
+    "ops/crop/op_host/align.h": "int Align(int a, int b) { return a / b * b; }\n",
+    "ops/crop/op_host/use.cpp": '#include "align.h"\nint Use() { return PAD_TWICE(1); }\n',
     "common/math.h": "template <typename T>\nT Ceil(T value)\n{\n    return value + 1;\n}\n",
     "tools/plot.py": "LIMIT = 5\n\n\ndef draw(points):\n    return points[:LIMIT]\n",
     "big.txt": "a line of text\n" * 5000,
@@ -105,6 +108,17 @@ def test_definitions_are_found_nearest_first(pad, name, shown):
     assert ("99" in found) == name.startswith("Crop")
 
 
+def test_another_operators_helper_counts_only_where_it_is_included(pad):
+    assert "Another operator has its own" in use(pad, "find_definition", name="Ops::Base::Align")
+    assert "a / b" not in use(pad, "find_definition", name="Align")
+    including = Toolbox(pad.workspace, "ops/pad", ["ops/crop/op_host/use.cpp"])
+    assert "a / b" in use(including, "find_definition", name="Align")
+
+
+def test_callers_in_other_operators_are_found(pad):
+    assert "ops/crop/op_host/use.cpp\nin Use:" in use(pad, "find_callers", name="PAD_TWICE")
+
+
 def test_callers_come_with_the_function_around_them(ledger):
     assert f"{ROWS}\nin Twice:\n8  int Twice" in use(ledger, "find_callers", name="Average")
 
@@ -127,9 +141,9 @@ def test_a_skill_and_its_references_can_be_read(pad):
 
 
 def test_blame_and_log_name_the_commits(ledger):
-    older, newer = use(ledger, "blame", path=TOTAL, start=5, end=7).split("\n")
-    assert older.endswith("Start the ledger: lines 5,7")
-    assert newer.endswith("Average empty ledgers safely: lines 6")
+    older, newer = use(ledger, "blame", path=TOTAL, start=3, end=6).split("\n")
+    assert re.fullmatch(r"From line 3: \w{9} Start the ledger", older)
+    assert re.fullmatch(r"From line 6: \w{9} Average empty ledgers safely", newer)
     assert [line.split(" ", 2)[2] for line in use(ledger, "log", path=ROWS).split("\n")] == ["Start the ledger"]
 
 

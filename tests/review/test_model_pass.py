@@ -83,11 +83,11 @@ def test_the_second_pass_starts_afresh_and_its_refutation_is_kept(repo):
         review=[calls(search={"text": "Twice"}), reviewed(claim(DIVISION))],
         verify=[calls(read_lines={"path": ROWS}), refuted("`RowCount` gives at least 1.")],
     ) as model:
-        report = run(repo, model, description="Trust me")
+        report = run(repo, model)
 
     first, second = model.seen("verify")
     assert len(first.messages) == 2
-    assert "Trust me" not in first.text
+    assert "Twice" not in first.text
     assert CLAMP["quote"] in second.tool_results[0]
     assert not from_model(report)
     assert [(item.kind, item.reason) for item in report.withheld] == [
