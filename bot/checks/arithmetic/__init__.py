@@ -1,0 +1,1 @@
+"""Integers that overflow, wrap below zero or divide by zero."""

@@ -1,0 +1,134 @@
+"""A kernel computes an offset or a length in global memory in 32 bits.
+
+Reports a 32-bit product, or a 32-bit copy of a 64-bit size, that reaches the index of a `GlobalTensor` or an argument
+of `SetGlobalBuffer`. The tiling fields in it are followed back to the host, and must grow with the whole tensor; where
+they cannot be followed, it takes three run-time factors.
+
+Leaves alone offsets into on-chip buffers, sizes that the host clamps or has narrowed itself, and operators whose host
+code holds sizes against a 32-bit limit.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bot.checks.arithmetic.widths import (
+    Product,
+    Store,
+    limit_of,
+    lost_size,
+    narrow_products,
+    narrow_stores,
+    size_origin,
+    wrapping_factors,
+)
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.checks.tracing import grouped, other_sites, sizes_for
+from bot.operators.dataflow.sites import Site, names_in
+from bot.operators.dataflow.sizes import Sizes, factors
+from bot.syntax.cpp import CppFile
+from bot.syntax.nodes import arguments, contains, field
+from bot.syntax.types import type_of
+from bot.text import Text, code
+
+_FACTORS_OF_A_VOLUME = 3
+
+
+class _Overflow(NamedTuple):
+    loss: Product | Store
+    use: Site
+
+    @property
+    def is_length(self) -> bool:
+        """The second argument of `SetGlobalBuffer` describes a tensor without moving any access."""
+        listed = self.use.node.parent
+        return listed is not None and listed.type == "argument_list" and listed.named_children[0] != self.use.node
+
+    @property
+    def cause(self) -> tuple[str | None, bool]:
+        function = self.loss.site.function
+        return function and function.owner, self.is_length
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    sizes = sizes_for(source)
+    file = sizes.origins.file(source.path)
+    feeding = _feeding(sizes, file)
+    if not feeding:
+        return
+    found = []
+    for loss in [*narrow_products(sizes, file), *narrow_stores(sizes, file)]:
+        use = next((use for value, use in feeding.items() if contains(value.node, loss.site.node)), None)
+        if use and _overflows(sizes, loss):
+            found.append(_Overflow(loss, use))
+    if found and not sizes.minds_32_bits(source.path):
+        found.sort(key=lambda overflow: overflow.loss.site.line)
+        yield from (_defect(sizes, group) for group in grouped(found, lambda overflow: overflow.cause))
+
+
+def _addresses(sizes: Sizes, file: CppFile) -> Iterator[Site]:
+    for node in file.nodes("subscript_expression"):
+        tensor, index = type_of(sizes.origins.code, file, node.named_children[0]), field(node, "indices")
+        if tensor and index and tensor.base_name == "GlobalTensor" and not tensor.pointers:
+            yield Site(file, index)
+    for call in file.calls("SetGlobalBuffer"):
+        yield from (Site(file, argument) for argument in arguments(call))
+
+
+def _feeding(sizes: Sizes, file: CppFile) -> dict[Site, Site]:
+    """The expressions of this file that go into an address, each with that address."""
+    found: dict[Site, Site] = {}
+    for address in _addresses(sizes, file):
+        found.setdefault(address, address)
+        for part in sizes.origins.ingredients(address, file):
+            for write in sizes.origins.writes(part):
+                if write.value.file is file:
+                    found.setdefault(write.value, address)
+    return found
+
+
+def _overflows(sizes: Sizes, loss: Product | Store) -> bool:
+    if isinstance(loss, Store):
+        size = lost_size(sizes, loss)
+        return size is not None and size.is_exact and size.value >= 2**31
+    size = sizes.reached(loss.site)
+    if size and size.reads and size.value > loss.integer.max:
+        return True
+    sites = (loss.site.at(node) for node in factors(loss.site.node))
+    parts = [sizes.of(site) for site in sites if sizes.origins.constant(site) is None]
+    from_shape = sum(part is not None and bool(part.reads) for part in parts)
+    unknown = sum(part is None or not (part.reads or part.is_exact or part.value > 1) for part in parts)
+    return len(parts) >= _FACTORS_OF_A_VOLUME and from_shape >= 1 and unknown >= 1
+
+
+def _defect(sizes: Sizes, group: list[_Overflow]) -> Defect:
+    loss, use = group[0]
+    site, kind, limit = loss.site, code(loss.integer.name), limit_of(loss.integer)
+    shown = code(site.text, 60)
+    if isinstance(loss, Product):
+        title = Text(f"The global-memory extent {shown} is computed in 32 bits", f"GM 偏移或长度 {shown} 按 32 位计算")
+        how = Text(f"No operand is wider than {kind}, so the product", f"各操作数都不宽于 {kind}，乘积")
+    else:
+        title = Text(f"The global-memory extent {shown} is cut to 32 bits", f"GM 偏移或长度 {shown} 被截断为 32 位")
+        how = Text(f"It grows with the tensor and is kept in {kind}, so it", f"它随张量大小增长却保存在 {kind} 中，")
+    used = () if use.line == site.line else (use.evidence(Text("Used in global memory here", "在此用于访问 GM")),)
+    return Defect(
+        path=site.path,
+        line=site.line,
+        subject="*".join(sorted(names_in(site.node))),
+        title=title,
+        priority="P2" if group[0].is_length else None,
+        body=Text(
+            f"{how.en} wraps at {limit}. The host accepts tensors that large, and the kernel then addresses "
+            "the wrong part of global memory.",
+            f"{how.zh}达到 {limit} 时会回绕。host 侧并未拒绝这么大的张量，kernel 会访问错误的 GM 范围。",
+        ),
+        advice=Text(
+            "Compute it in `int64_t` from the first operand on, or reject such shapes in tiling.",
+            "请从第一个操作数起使用 `int64_t` 计算，或在 tiling 中拒绝这类 shape。",
+        ),
+        witness=wrapping_factors(sizes, loss) if isinstance(loss, Product) else None,
+        evidence=(*other_sites(site, [other.loss.site for other in group]), *used, *size_origin(sizes.of(site), site)),
+    )
+
+
+RULE = FileRule(id="global-offset-in-32-bits", category="overflow", priority="P1", check=check, roles=("kernel",))

@@ -1,0 +1,57 @@
+"""Host code multiplies dimensions in 32 bits.
+
+Reports a product whose operands are all 32 bits wide and come from three or more dimensions, or from two and an
+element size. Widening the result afterwards does not help.
+
+Leaves alone products whose first operand is widened, sizes bounded by the on-chip buffer or by a guard, and operators
+whose host code holds sizes against a 32-bit limit.
+"""
+
+from collections.abc import Iterator
+
+from bot.checks.arithmetic.widths import Product, limit_of, narrow_products, size_origin, wrapping_factors
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.checks.tracing import HOST_ROLES, other_sites, related, sizes_for
+from bot.operators.dataflow.sites import names_in
+from bot.operators.dataflow.sizes import Sizes
+from bot.text import Text, code
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    sizes = sizes_for(source)
+    products = narrow_products(sizes, sizes.origins.file(source.path))
+    wrapping = [product for product in products if _wraps(sizes, product)]
+    if not wrapping or sizes.minds_32_bits(source.path):
+        return
+    for group in related(wrapping, lambda product: product.site):
+        yield _defect(sizes, group)
+
+
+def _wraps(sizes: Sizes, product: Product) -> bool:
+    size = sizes.reached(product.site)
+    return size is not None and bool(size.reads) and size.value > product.integer.max
+
+
+def _defect(sizes: Sizes, group: list[Product]) -> Defect:
+    product = group[0]
+    site, kind, limit = product.site, code(product.integer.name), limit_of(product.integer)
+    return Defect(
+        path=site.path,
+        line=site.line,
+        subject="*".join(sorted(names_in(site.node))),
+        title=Text(f"{code(site.text, 60)} is computed in 32 bits", f"{code(site.text, 60)} 按 32 位计算"),
+        body=Text(
+            f"Its operands come from the input's shape and none is wider than {kind}, "
+            f"so the product overflows at {limit}, whatever type it is stored in.",
+            f"各操作数来自输入 shape，且都不宽于 {kind}，因此无论结果存入何种类型，乘积达到 {limit} 时都会溢出。",
+        ),
+        advice=Text(
+            "Cast the first operand to `int64_t`, and keep the result in 64 bits.",
+            "请先将第一个操作数转换为 `int64_t`，并用 64 位类型保存结果。",
+        ),
+        witness=wrapping_factors(sizes, product),
+        evidence=(*other_sites(site, [other.site for other in group]), *size_origin(sizes.of(site), site)),
+    )
+
+
+RULE = FileRule(id="product-wraps-in-32-bits", category="overflow", priority="P1", check=check, roles=HOST_ROLES)

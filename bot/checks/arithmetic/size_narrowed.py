@@ -1,0 +1,59 @@
+"""An element count is stored in 32 bits on the host.
+
+Reports a variable, member, tiling field, result or cast of 32 bits or fewer that takes a tensor's element count, a
+product of three or more dimensions, or something as large computed from them.
+
+Leaves alone single dimensions, sizes that were divided among the cores or clamped, values that are only logged, and
+operators whose host code holds sizes against a 32-bit limit.
+"""
+
+from collections.abc import Iterator
+
+from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, size_origin
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.checks.tracing import other_sites, related, sizes_for
+from bot.operators.dataflow.sizes import ELEMENTS, Size
+from bot.syntax.nodes import ancestors, callee
+from bot.text import Text, code
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    sizes = sizes_for(source)
+    stores = (store for store in narrow_stores(sizes, sizes.origins.file(source.path)) if not _is_logged(store))
+    lost = [(store, size) for store in stores if (size := lost_size(sizes, store)) and size.value >= 2**31]
+    if not lost or sizes.minds_32_bits(source.path):
+        return
+    for group in related(lost, lambda found: found[0].site):
+        yield _defect(*group[0], [store for store, _ in group])
+
+
+def _is_logged(store: Store) -> bool:
+    return any("LOG" in callee(outer) for outer in ancestors(store.site.node))
+
+
+def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
+    kind, limit = code(store.integer.name), limit_of(store.integer)
+    holder, value = code(store.name or store.site.text), code(store.site.text)
+    wrapped = store.integer.wrap(store.integer.max + 1)
+    is_whole_tensor = size.value == ELEMENTS and store.integer.bits == 32
+    return Defect(
+        path=store.site.path,
+        line=store.site.line,
+        subject=store.name or store.site.text,
+        title=Text(f"{holder} holds a tensor's size in {kind}", f"{holder} 用 {kind} 保存张量大小"),
+        body=Text(
+            f"{value} is 64 bits wide and grows with the input's shape, and nothing limits it. "
+            f"At {limit} the stored value becomes {wrapped}, so everything computed from it describes the wrong size.",
+            f"{value} 是 64 位整数，随输入 shape 增长且没有上限。"
+            f"达到 {limit} 时保存的值变为 {wrapped}，后续计算都会基于错误的大小。",
+        ),
+        advice=Text(
+            "Use `int64_t` here and in the fields that take the value, or reject sizes that do not fit.",
+            "请将此处及接收该值的字段改为 `int64_t`，或拒绝超出范围的输入。",
+        ),
+        witness=f"{limit} elements, such as [65536, {(store.integer.max + 1) // 65536}]" if is_whole_tensor else None,
+        evidence=(*other_sites(store.site, [other.site for other in alike]), *size_origin(size, store.site)),
+    )
+
+
+RULE = FileRule(id="size-narrowed", category="overflow", priority="P1", check=check, roles=("tiling", "host", "api"))

@@ -1,0 +1,1 @@
+"""Indexes and lengths that leave an array."""

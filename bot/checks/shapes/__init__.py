@@ -1,0 +1,1 @@
+"""Unknown dimensions and ranks in shape inference."""

@@ -1,0 +1,294 @@
+"""The value that an expression reaches on a large but legal input.
+
+This is an estimate from below. What cannot be followed has no size, and neither has what the code limits.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from math import prod
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.operators.dataflow.comparisons import (
+    Comparison,
+    all_comparisons,
+    comparisons,
+    is_loop_condition,
+    loop_bound,
+    rejections,
+)
+from bot.operators.dataflow.origins import Origins, origins_of
+from bot.operators.dataflow.sites import NAMES, Site, Write, name_of, names_in, storage
+from bot.operators.operator import Operator, operator_fact
+from bot.syntax.flow import LOOPS, conditions_at, implied
+from bot.syntax.nodes import (
+    ancestor,
+    arguments,
+    callee,
+    cast_parts,
+    field,
+    operator,
+    receiver,
+    strip_parens,
+    text,
+    walk,
+)
+from bot.syntax.types import type_of
+
+# Two dimensions of this length still fit in 32 bits: it takes three, or a whole tensor, to overflow.
+DIMENSION = 2**15
+ELEMENTS = 2**33
+UB_BYTES = 192 * 1024
+CORES = 48
+_ELEMENT_BYTES = 4
+_SMALLEST_TILE = 512
+_MAX_DEPTH = 60
+
+_COUNTS = frozenset({"GetShapeSize", "NumElements", "Numel"})
+_CHIP_CALLS = {
+    **dict.fromkeys(("GetCoreNumAiv", "GetCoreNum", "GetBlockNum", "GetAivCoreNum", "GetBlockIdx"), CORES),
+    **dict.fromkeys(("GetCoreMemSize", "GetUbSize"), UB_BYTES),
+    "GetCoreNumAic": CORES // 2,
+    "GetSizeByDataType": _ELEMENT_BYTES,
+    "GetUbBlockSize": 32,
+}
+DIVIDING = re.compile(r"(?:Get|Safe)?(?:Ceil|Floor)_?Div\w*|Div(?:Ceil|Up)|CeilA2B|Ceil|GetCeilInt", re.IGNORECASE)
+ALIGNING = re.compile(r"(?:Ceil|Floor|Up|Down)?Align(?:Up|Down|ed)?|Round(?:Up|Down)", re.IGNORECASE)
+_NARROW_LIMIT = re.compile(r"max|limit|32|\d{10}|0x\w{8}", re.IGNORECASE)
+_ON_CHIP_NAME = re.compile(r"(?:\A|_)(?:ub|tile)|Ub(?![a-z])|UB|Tile")
+
+
+class Size(NamedTuple):
+    value: int
+    reads: tuple[Site, ...] = ()
+    """The reads of dimensions and element counts that make it large. None for a size that the chip fixes."""
+    is_exact: bool = True
+    """False where an unknown factor or term was left out."""
+
+
+class Sizes:
+    def __init__(self, origins: Origins) -> None:
+        self.origins = origins
+        self._known: dict[Site, Size | None] = {}
+        self._limited_names = cache(self._limited_in)
+        self._tests_width = cache(self._has_width_test)
+        self._depth = 0
+
+    def of(self, site: Site) -> Size | None:
+        """Before any narrowing of the expression's own result."""
+        site = site.at(strip_parens(site.node))
+        if site not in self._known and self._depth < _MAX_DEPTH:
+            # A value that depends on itself has no size.
+            self._known[site] = None
+            self._depth += 1
+            self._known[site] = self._measure(site)
+            self._depth -= 1
+        return self._known.get(site)
+
+    def reached(self, site: Site) -> Size | None:
+        """The size, unless the code only gets here after testing that the same input is small."""
+        size = self.of(site)
+        return None if size and size.reads and self._is_kept_small(site, size) else size
+
+    def minds_32_bits(self, path: str) -> bool:
+        """Whether the host holds more than a single dimension against a 32-bit limit, to reject or to dispatch it."""
+        return any(map(self._tests_width, self._guarding_paths(path)))
+
+    def _has_width_test(self, path: str) -> bool:
+        file = self.origins.file(path)
+        return any(self._is_width_test(Site(file, found.left), found) for found in all_comparisons(file))
+
+    def _is_width_test(self, tested: Site, found: Comparison) -> bool:
+        if found.sign not in (">", ">=", "<", "<=") or not _NARROW_LIMIT.search(text(found.right)):
+            return False
+        limits = (self.origins.constant(tested.at(part)) for part in walk(found.right))
+        if not any(limit and 2**30 < limit <= 2**32 for limit in limits):
+            return False
+        size = self.of(tested)
+        return size is None or size.value > DIMENSION**2 or operator(found.right) == "/"
+
+    def _guarding_paths(self, path: str) -> list[str]:
+        """The files whose checks protect this one. A kernel has only its host's."""
+        return self.origins.paths(path, "host" if self.origins.side(path) == "kernel" else None)
+
+    def _measure(self, site: Site) -> Size | None:
+        node = site.node
+        if (constant := self.origins.constant(site)) is not None:
+            return Size(constant)
+        if parts := cast_parts(node):
+            return self._stored(site, self.of(site.at(parts[1])))
+        match node.type:
+            case "sizeof_expression":
+                return Size(_ELEMENT_BYTES)
+            case "binary_expression":
+                left, right = (self.of(site.at(side)) for side in (node.named_children[0], node.named_children[-1]))
+                return _combined(operator(node), left, right)
+            case "conditional_expression":
+                return _largest([self.reached(site.at(arm)) for arm in node.named_children[1:]])
+            case "initializer_list" | "argument_list":
+                return _largest([self.of(site.at(part)) for part in node.named_children])
+            case "call_expression" if not callee(node).startswith("get_"):
+                return self._call(site)
+            case "subscript_expression" if self._is_shape(site.at(node.named_children[0])):
+                return Size(DIMENSION, (site,))
+        return self._variable(site) if storage(node).type in (*NAMES, "call_expression") else None
+
+    def _is_shape(self, site: Site) -> bool:
+        found = type_of(self.origins.code, site.file, site.node)
+        return found is not None and found.base_name == "Shape" and not found.pointers
+
+    def _call(self, site: Site) -> Size | None:
+        name = callee(site.node)
+        if name in _COUNTS and _is_read_on_the_host(site):
+            return None
+        if name in _COUNTS or name in ("GetDim", "GetDimSize"):
+            return Size(ELEMENTS if name in _COUNTS else DIMENSION, (site,))
+        if name in _CHIP_CALLS:
+            return Size(_CHIP_CALLS[name])
+        given = arguments(site.node)
+        if len(given) == 2 and (name.lower() in ("min", "max") or DIVIDING.fullmatch(name) or ALIGNING.fullmatch(name)):
+            return _helper(name, self.of(site.at(given[0])), self.of(site.at(given[1])))
+        # A function that many callers share would mix their arguments up.
+        functions = self.origins.definitions(site)
+        if any(function.parameters and len(self.origins.callers(function)) > 1 for function in functions):
+            return None
+        return _largest([self.reached(write.value) for write in self.origins.writes(site)])
+
+    def _variable(self, site: Site) -> Size | None:
+        if bound := loop_bound(site.node):
+            return self._stored(site, self.of(site.at(bound.right)))
+        writes = self.origins.writes(site)
+        if any(write.operator not in ("=", "*=", "+=") for write in writes):
+            return None
+        clamps = [write for write in writes if write.operator == "=" and _is_clamp(write)]
+        size = _largest(
+            [self.reached(write.value) for write in writes if write.operator == "=" and write not in clamps]
+        )
+        for write in writes:
+            if write.operator != "=":
+                size = _combined(write.operator[0], size, self.step(write))
+        for clamp in clamps:
+            size = _helper("min", size, self.of(clamp.value))
+        return None if size and size.reads and self._is_limited(site, size) else self._stored(site, size)
+
+    def _is_limited(self, site: Site, size: Size) -> bool:
+        name = name_of(site.node)
+        if size.value > UB_BYTES and _ON_CHIP_NAME.search(name):
+            return True
+        return any(name in self._limited_names(path) for path in self._guarding_paths(site.path))
+
+    def step(self, write: Write) -> Size | None:
+        """The right side of an assignment. Dimensions that a loop multiplies together make a whole tensor."""
+        size = self.reached(write.value)
+        is_product = write.operator == "*=" or name_of(write.target) in _factor_names(write.value.node)
+        if size and size.reads and size.value >= DIMENSION and is_product and ancestor(write.value.node, *LOOPS):
+            return size._replace(value=ELEMENTS)
+        return size
+
+    def _stored(self, site: Site, size: Size | None) -> Size | None:
+        """What is left in the expression's type. The loss is that store's fault, and not one of each later use."""
+        integer = self.origins.integer(site) if size and size.value > 255 else None
+        if size and integer and size.value > integer.max:
+            return None
+        return size
+
+    def _is_kept_small(self, site: Site, size: Size, callers: int = 2) -> bool:
+        known = [found for found in conditions_at(site.node) if not is_loop_condition(found.node)]
+        for found in comparisons(known):
+            smaller = self.of(site.at(found.left)) if found.sign in ("<", "<=") else None
+            if smaller and not set(smaller.reads).isdisjoint(size.reads):
+                return True
+        function = site.function
+        calls = self.origins.callers(function) if function and callers else []
+        return bool(calls) and all(self._is_kept_small(call, size, callers - 1) for call in calls)
+
+    def _limited_in(self, path: str) -> set[str]:
+        """The variables that a guard in this file rejects above a constant."""
+        file = self.origins.file(path)
+        return {name for condition in rejections(file) for name in self._limited_by(Site(file, condition))}
+
+    def _limited_by(self, guard: Site) -> Iterable[str]:
+        for found in comparisons(implied(guard.node, False)):
+            limit = self.origins.constant(guard.at(found.right)) if found.sign in ("<", "<=", "==") else None
+            if limit and limit < 2**30:
+                yield from _factor_names(found.left) | {name_of(found.left)} - {""}
+
+
+@operator_fact
+def sizes_of(operator: Operator) -> Sizes:
+    return Sizes(origins_of(operator))
+
+
+def factors(node: Node) -> list[Node]:
+    """`a`, `b` and `c` for `a * (b * c)`. Anything else is its own only factor."""
+    found, pending = [], [node]
+    while pending:
+        current = strip_parens(pending.pop())
+        if current.type == "binary_expression" and operator(current) == "*":
+            pending += current.named_children[::-1]
+        else:
+            found.append(current)
+    return found
+
+
+def _factor_names(node: Node) -> set[str]:
+    parts = factors(node)
+    return {name_of(part) for part in parts} - {""} if len(parts) > 1 else set()
+
+
+def _is_read_on_the_host(count: Site) -> bool:
+    """A tensor whose values the host reads is a short list of axes or sizes."""
+    tensor = name_of(receiver(count.node) or count.node)
+    holders = (receiver(call) for call in count.file.calls("GetData"))
+    return bool(tensor) and any(holder and name_of(holder) == tensor for holder in holders)
+
+
+def _is_clamp(write: Write) -> bool:
+    """`if (n > limit) n = limit;` and `n = min(n, limit)`."""
+    name, value = name_of(write.target), write.value.node
+    guard = ancestor(value, "if_statement")
+    tested = field(guard, "condition")
+    is_tested = tested is not None and any(
+        name_of(found.left) == name and found.sign in (">", ">=") for found in comparisons(implied(tested, True))
+    )
+    return bool(name) and (is_tested or (callee(value).lower() == "min" and name in names_in(value)))
+
+
+def _largest(sizes: list[Size | None]) -> Size | None:
+    """Of a value's alternatives. Where one is a buffer's worth, a larger one is for inputs that fit in the buffer."""
+    known = [size for size in sizes if size]
+    if not known:
+        return None
+    buffered = [size for size in known if not size.reads and size.value >= _SMALLEST_TILE]
+    largest = max(buffered or known, key=lambda size: size.value)
+    return largest._replace(is_exact=largest.is_exact and len(known) == len(sizes))
+
+
+def _helper(name: str, first: Size | None, second: Size | None) -> Size | None:
+    if name.lower() == "min":
+        return min(first, second, key=lambda size: size.value) if first and second else None
+    if name.lower() == "max":
+        return max(filter(None, (first, second)), key=lambda size: size.value, default=None)
+    return _combined("/", first, second) if DIVIDING.fullmatch(name) else first
+
+
+def _combined(sign: str, left: Size | None, right: Size | None) -> Size | None:
+    known = [size for size in (left, right) if size]
+    reads = tuple(dict.fromkeys(read for size in known for read in size.reads))
+    is_exact = len(known) == 2 and all(size.is_exact for size in known)
+    if sign == "*" and known:
+        value = prod(max(size.value, 1) for size in known)
+        # However many of its dimensions are multiplied, a tensor has to fit in memory.
+        is_volume = len(known) == 2 and all(size.reads for size in known)
+        return Size(min(value, max(ELEMENTS, *(size.value for size in known))) if is_volume else value, reads, is_exact)
+    if sign == "+" and known:
+        return Size(sum(size.value for size in known), reads, is_exact)
+    if left is None or right is None or not right.is_exact or right.value <= 0:
+        return None
+    if sign == "-" and right.value <= left.value // 2:
+        return left._replace(value=left.value - right.value)
+    if sign == "/":
+        return left._replace(value=max(left.value // right.value, 1))
+    return None

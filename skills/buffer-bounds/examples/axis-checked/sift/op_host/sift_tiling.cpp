@@ -1,0 +1,11 @@
+ge::graphStatus MarkAxes(gert::TilingContext* context, int64_t rank)
+{
+    const auto* axes = context->GetAttrs()->GetListInt(0);
+    std::vector<bool> chosen(rank, false);
+    for (size_t i = 0; i < axes->GetSize(); i++) {
+        int64_t axis = axes->GetData()[i];
+        OP_CHECK_IF(axis < 0 || axis >= rank, OP_LOGE(context, "bad axis"), return ge::GRAPH_FAILED);
+        chosen[axis] = true;
+    }
+    return ge::GRAPH_SUCCESS;
+}

@@ -1,0 +1,25 @@
+bool Signed(int64_t rows, int64_t core, int64_t rowsPerCore)
+{
+    int64_t left = rows - core * rowsPerCore;
+    return left <= 0;
+}
+
+bool ComparedFirst(uint32_t tile, uint32_t step)
+{
+    if (tile < step) {
+        return true;
+    }
+    tile -= step;
+    return tile <= 0;
+}
+
+bool EmptyRange(uint64_t start, uint64_t end)
+{
+    uint64_t length = end - start;
+    return length <= 0;
+}
+
+bool NoDifference(size_t count)
+{
+    return count < 0;
+}

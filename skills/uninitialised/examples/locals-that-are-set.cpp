@@ -1,0 +1,37 @@
+int64_t FilledByCallee(Platform& platform)
+{
+    uint64_t bytes;
+    platform.GetCoreMemSize(CoreMemType::UB, bytes);
+    return bytes / 2;
+}
+
+int64_t OthersRejected(ge::DataType dtype)
+{
+    int64_t width;
+    if (dtype == ge::DT_FLOAT) {
+        width = 4;
+    } else {
+        return -1;
+    }
+    return width;
+}
+
+int64_t EveryCase(int64_t axis, int64_t rank)
+{
+    int64_t positive;
+    if (axis < 0) {
+        positive = axis + rank;
+    } else if (axis >= 0) {
+        positive = axis;
+    }
+    return positive;
+}
+
+int64_t ReadUnderTheSameCondition(int mode)
+{
+    int64_t lanes;
+    if (mode == 1) {
+        lanes = 64;
+    }
+    return mode == 1 ? lanes : 0;
+}

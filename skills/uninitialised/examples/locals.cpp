@@ -1,0 +1,29 @@
+int64_t Sum(const std::vector<int64_t>& values)
+{
+    int64_t total;
+    for (int64_t value : values) {
+        total += value;  // expect: variable-may-be-unset
+    }
+    return total;
+}
+
+int64_t Bytes(ge::DataType dtype, int64_t count)
+{
+    int64_t width;
+    if (dtype == ge::DT_FLOAT) {
+        width = 4;
+    } else if (dtype == ge::DT_FLOAT16) {
+        width = 2;
+    }
+    return count * width;  // expect: variable-may-be-unset
+}
+
+int64_t Lanes(int mode)
+{
+    int64_t lanes;
+    switch (mode) {
+        case 0: lanes = 64; break;
+        case 1: lanes = 128; break;
+    }
+    return lanes;  // expect: variable-may-be-unset
+}
