@@ -37,6 +37,7 @@ class Codebase:
         self.facts: dict[object, BoundedCache[Any]] = {}
         self._includes: BoundedCache[list[str]] = BoundedCache(_REMEMBERED_PATHS)
         self._closures: BoundedCache[list[str]] = BoundedCache(_REMEMBERED_PATHS)
+        self._outlines: BoundedCache[list[tuple[str, Outline]]] = BoundedCache(_REMEMBERED_FACTS)
         self._macros: BoundedCache[frozenset[Macro]] = BoundedCache(_REMEMBERED_PATHS)
 
     def text(self, path: str) -> str:
@@ -82,12 +83,11 @@ class Codebase:
 
     def mentioning(self, path: str, word: str) -> Iterator[str]:
         """The files of the include closure whose code holds an identifier, nearest first."""
-        return (reached for reached in self.include_closure(path) if word in self.outline(reached).words)
+        return (reached for reached, outline in self._visible(path) if word in outline.words)
 
     def macro(self, path: str, name: str) -> Macro | None:
         """The nearest definition in the include closure."""
-        found = (self.outline(reached).macros.get(name) for reached in self.include_closure(path))
-        return next(filter(None, found), None)
+        return next((outline.macros[name] for _, outline in self._visible(path) if name in outline.macros), None)
 
     def constant(self, path: str, expression: str | Node) -> int | None:
         """The value of a name or an integer expression. A node may also use the constants of its function."""
@@ -125,13 +125,19 @@ class Codebase:
         except LimitError:
             return None
 
+    def _visible(self, path: str) -> list[tuple[str, Outline]]:
+        return self._outlines.get(path, lambda: [(found, self.outline(found)) for found in self.include_closure(path)])
+
     def _files(self, path: str, name: str) -> Iterator[CppFile]:
-        return map(self.cpp, self.mentioning(path, name.rpartition("::")[2]))
+        """The file itself, and those of its headers that seem to declare a name rather than only use it."""
+        name = name.rpartition("::")[2]
+        mentioning = ((reached, outline) for reached, outline in self._visible(path) if name in outline.words)
+        return (self.cpp(reached) for reached, outline in mentioning if reached == path or outline.may_declare(name))
 
     def _macros_used(self, path: str) -> frozenset[Macro]:
         visible = dict(SDK_MACROS)
-        for reached in reversed(self.include_closure(path)):
-            visible.update((name, macro) for name, macro in self.outline(reached).macros.items() if is_expanded(macro))
+        for _, outline in reversed(self._visible(path)):
+            visible.update((name, macro) for name, macro in outline.macros.items() if is_expanded(macro))
         used = [visible.pop(name) for name in self.outline(path).words & visible.keys()]
         for macro in used:
             # Pasting can make any name that starts with a word of the body.

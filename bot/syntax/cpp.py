@@ -5,7 +5,7 @@ on the line where the author wrote it, but columns and byte offsets are those of
 """
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from dataclasses import field as default
 from functools import cached_property
@@ -66,6 +66,10 @@ class CppFile(ParsedFile):
         """Calls of functions, methods and unexpanded macros with these unqualified names, in source order."""
         found = [call for name in names for call in self._calls.get(name, ()) if not within or contains(within, call)]
         return sorted(found, key=lambda call: call.start_byte)
+
+    @property
+    def called_names(self) -> Collection[str]:
+        return self._calls.keys()
 
     def function_at(self, node: Node) -> Function | None:
         """The definition around a node. A lambda belongs to the function that holds it."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from bot.syntax.nodes import compact, end_line, field, last_name, line, text
+from bot.syntax.nodes import compact, contains, end_line, field, last_name, line, text
 
 if TYPE_CHECKING:
     from bot.syntax.cpp import CppFile
@@ -139,6 +139,15 @@ class Function:
     @property
     def end_line(self) -> int:
         return end_line(self.node)
+
+    def nodes(self, *types: str) -> list[Node]:
+        """Those of its body, but not of the lambdas and local classes in it."""
+        found = self.file.nodes(*types, within=self.body) if self.body else []
+        return [node for node in found if not any(contains(scope, node) for scope in self._inner_scopes)]
+
+    @cached_property
+    def _inner_scopes(self) -> list[Node]:
+        return self.file.nodes("lambda_expression", "field_declaration_list", within=self.node)
 
     @cached_property
     def parameters(self) -> list[Variable]:

@@ -13,6 +13,7 @@ _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _DEFINITION = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _INCLUDED = re.compile(r'["<]([^">]+)[">]')
 _ALIAS = re.compile(r"using\s+(\w+)\s*=|typedef\s[^;{]{1,200}?(\w+)\s*;")
+_BEFORE_A_DECLARED_NAME = re.compile(r"(?:(?<!return)(?<=[\w)])\s|[*&]|(?<!-)>|[\w>]::|[:}]\s|\w\()\s*\Z")
 _WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
@@ -60,10 +61,20 @@ class Outline:
             if directive.keyword == "define" and (match := _DEFINITION.match(directive.argument))
         ]
         self.macros = {macro.name: macro for macro in reversed(self.definitions)}
+        self._declarable: dict[str, bool] = {}
 
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(_WORD.findall(self.code))
+
+    def may_declare(self, name: str) -> bool:
+        """False if a name only ever stands where a function or class cannot be declared, such as after `.` or `=`."""
+        if name not in self._declarable:
+            places = (match.start() for match in re.finditer(rf"{re.escape(name)}\b", self.code))
+            self._declarable[name] = any(
+                _BEFORE_A_DECLARED_NAME.search(self.code, max(0, at - 40), at) for at in places
+            )
+        return self._declarable[name]
 
     @cached_property
     def aliased(self) -> frozenset[str]:

@@ -85,6 +85,8 @@ def conditions_after(statement: Node) -> list[Condition]:
     """What is known once execution has got past a statement."""
     if statement.type == "compound_statement":
         return [known for child in reversed(statement.named_children) for known in conditions_after(child)]
+    if statement.type == "do_statement" and not _breaks(body := statement.named_children[0]):
+        return conditions_after(body)
     if statement.type == "expression_statement" and statement.named_child_count:
         call = statement.named_children[0]
         # An assertion may be followed by a streamed message: `CHECK(p) << "no p"`.

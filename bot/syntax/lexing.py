@@ -52,7 +52,7 @@ def refuse_deep_nesting(code: str) -> None:
 
 def split_arguments(code: str, opening: int) -> tuple[list[str], int] | None:
     """The arguments after the `(` at `opening`, untrimmed, and the offset past its `)`. None if it never closes."""
-    arguments = []
+    arguments: list[str] = []
     parentheses = braces = 0
     start = opening + 1
     for match in _PUNCTUATION.finditer(code, opening):
