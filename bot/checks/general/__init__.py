@@ -1,0 +1,1 @@
+"""Mistakes that any C++ code can make."""

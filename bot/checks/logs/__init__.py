@@ -1,0 +1,1 @@
+"""Log messages that do not say what happened."""

@@ -1,0 +1,1 @@
+"""Pointers that may be null where they are used."""

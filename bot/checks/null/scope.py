@@ -1,0 +1,29 @@
+"""Which functions the null rules trace, and how much a null pointer there matters."""
+
+import re
+
+from bot.checks.null.pointers import Pointer
+from bot.checks.null.tracing import Trace, traces
+from bot.checks.rule import SourceFile
+from bot.findings import Priority
+
+_FRAMEWORK_CONTEXT = re.compile(r"\w*(?:context|ctx)_?", re.IGNORECASE)
+
+
+def traces_with_null_tests(source: SourceFile) -> list[Trace]:
+    words = source.code.outline(source.path).words
+    return traces(source.code, source.path) if any("null" in word.lower() for word in words) else []
+
+
+def is_checked_by_callers(pointer: Pointer, trace: Trace, everything: list[Trace]) -> bool:
+    """Whether it is a parameter, and each call in the file passes a value that is known not to be null."""
+    if pointer not in trace.parameters:
+        return False
+    position = trace.parameters.index(pointer)
+    calls = [doubtful for caller in everything for name, doubtful in caller.calls if name == trace.function.name]
+    return bool(calls) and not any(any(doubtful[position : position + 1]) for doubtful in calls)
+
+
+def priority_of(pointer: Pointer) -> Priority:
+    """A call can return null today. A parameter or member may be tested only out of caution."""
+    return "P2" if pointer.origin and not _FRAMEWORK_CONTEXT.fullmatch(pointer.name) else "P3"

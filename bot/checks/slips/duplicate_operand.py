@@ -1,0 +1,94 @@
+"""The same operand stands twice where two different ones were meant.
+
+Reports a test repeated in one `&&` or `||` chain, a value compared with itself, `min` or `max` of one value, and a
+variable assigned to itself. A repeat in a chain of three or more is P3: it is often only redundant.
+
+Leaves alone calls with side effects, `x != x` on what may be floating point (a test for NaN), and what macros produce.
+"""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from bot.checks.null.pointers import null_test
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.checks.slips.expressions import chains, is_as_written, is_repeatable, spelling
+from bot.findings import Priority
+from bot.syntax.nodes import arguments, callee, line, operator, text
+from bot.syntax.types import type_of
+from bot.text import Text, code
+
+_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    file = source.code.cpp(source.path)
+    for node, operands in chains(file, "&&", "||"):
+        seen: set[str] = set()
+        for operand in operands:
+            if spelling(operand) in seen and is_repeatable(node) and is_as_written(file, node):
+                yield _repeated(source.path, operand, "P2" if len(operands) == 2 or null_test(operand) else "P3")
+                break
+            seen.add(spelling(operand))
+    pairs = [
+        *((node, node.named_children) for node in file.nodes("binary_expression") if operator(node) in _COMPARISONS),
+        *((node, node.named_children) for node in file.nodes("assignment_expression") if operator(node) == "="),
+        *((call, arguments(call)) for call in file.calls("min", "max")),
+    ]
+    for node, sides in pairs:
+        if len(sides) != 2 or spelling(sides[0]) != spelling(sides[1]) or sides[0].type == "number_literal":
+            continue
+        if is_repeatable(sides[0]) and not node.has_error and not _may_test_for_nan(source, node):
+            use = file.macro_at(node)
+            if is_as_written(file, node) or (use and use.name.startswith("OP_CHECK")):
+                yield _against_itself(source.path, node, sides[0])
+
+
+def _may_test_for_nan(source: SourceFile, node: Node) -> bool:
+    if operator(node) not in ("==", "!="):
+        return False
+    operand = node.named_children[0]
+    found = type_of(source.code, source.code.cpp(source.path), operand)
+    is_exact = found and (found.integer or found.pointers or found.base_name in ("DataType", "Shape"))
+    return not is_exact and not callee(operand).endswith(("Format", "Type", "Shape"))
+
+
+def _repeated(path: str, operand: Node, priority: Priority) -> Defect:
+    shown = code(text(operand))
+    return Defect(
+        path=path,
+        line=line(operand),
+        subject=spelling(operand),
+        priority=priority,
+        category="null-deref" if null_test(operand) else None,
+        title=Text(f"{shown} is tested twice", f"{shown} 被判断了两次"),
+        body=Text(
+            "The second test can never change the result, so whatever it was meant to test goes untested.",
+            "第二次判断不会改变结果，它本该判断的内容因此被遗漏。",
+        ),
+        advice=Text("Test the other value, or remove the repeat.", "请改为判断另一个值，或删除重复的判断。"),
+    )
+
+
+def _against_itself(path: str, node: Node, operand: Node) -> Defect:
+    shown = code(text(operand))
+    is_assignment = node.type == "assignment_expression"
+    return Defect(
+        path=path,
+        line=line(node),
+        subject=spelling(node),
+        priority="P3" if is_assignment else None,
+        title=(
+            Text(f"{shown} is assigned to itself", f"{shown} 被赋值给了自己")
+            if is_assignment
+            else Text(f"{shown} is compared with itself", f"{shown} 在与自身比较")
+        ),
+        body=Text(
+            f"Both sides of {code(text(node))} are the same, so the value meant for one of them plays no part.",
+            f"{code(text(node))} 的两侧完全相同，本应出现在其中一侧的值没有起到任何作用。",
+        ),
+        advice=Text("Correct one side.", "请更正其中一侧。"),
+    )
+
+
+RULE = FileRule(id="duplicate-operand", category="copy-paste", priority="P2", check=check)

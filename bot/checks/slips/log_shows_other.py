@@ -1,0 +1,85 @@
+"""An error message prints the value that an earlier check tested, instead of the one that failed.
+
+Reports a guard whose log prints none of what its condition reads, but the counterpart that a guard of the same form
+tested just before. Leaves alone logs that print both.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.checks.null.pointers import null_test
+from bot.checks.places import HOST_ROLES
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.findings import Evidence
+from bot.syntax.flow import branches_of
+from bot.syntax.lexing import strip_literals
+from bot.syntax.logs import is_error_log_name, logged_by
+from bot.syntax.nodes import end_line, line, text
+from bot.syntax.status import statements_of
+from bot.text import Text, code
+
+_TOKEN = re.compile(r"\w+|\S")
+
+
+class _Guard(NamedTuple):
+    log: Node
+    tested: list[str]
+    printed: set[str]
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    for block in source.code.cpp(source.path).nodes("compound_statement"):
+        guards = [guard for node in block.named_children if node.type == "if_statement" and (guard := _guard(node))]
+        for earlier, later in pairwise(guards):
+            if slip := _slip(earlier, later):
+                yield _defect(source.path, earlier, later, *slip)
+
+
+def _guard(statement: Node) -> _Guard | None:
+    condition, consequence, _ = branches_of(statement)
+    statements = statements_of(consequence)
+    if not statements or not is_error_log_name(logged_by(statements[0]) or ""):
+        return None
+    values = strip_literals(text(statements[0])).partition('""')[2]
+    return (
+        None
+        if null_test(condition)
+        else _Guard(statements[0], _TOKEN.findall(text(condition)), set(_TOKEN.findall(values)))
+    )
+
+
+def _slip(earlier: _Guard, later: _Guard) -> tuple[str, str] | None:
+    if len(earlier.tested) != len(later.tested):
+        return None
+    changed = {pair for pair in zip(earlier.tested, later.tested, strict=True) if pair[0] != pair[1]}
+    if not all(old.replace("_", "").isalnum() and new.replace("_", "").isalnum() for old, new in changed):
+        return None
+    for old, new in sorted(changed):
+        is_variable = old.isidentifier() and new.isidentifier() and not old.isupper() and old not in later.tested
+        if is_variable and old in earlier.printed and old in later.printed and new not in later.printed:
+            return old, new
+    return None
+
+
+def _defect(path: str, earlier: _Guard, later: _Guard, printed: str, tested: str) -> Defect:
+    shown, meant = code(printed), code(tested)
+    return Defect(
+        path=path,
+        line=line(later.log),
+        end_line=end_line(later.log),
+        subject=tested,
+        title=Text(f"The check is on {meant}, but the log prints {shown}", f"检查的是 {meant}，日志打印的却是 {shown}"),
+        body=Text(
+            f"{shown} has passed its own check, so the message shows a valid value and hides the wrong one.",
+            f"{shown} 已通过它自己的检查，因此日志显示的是一个合法值，真正出错的值反而看不到。",
+        ),
+        advice=Text(f"Print {meant}.", f"请打印 {meant}。"),
+        evidence=(Evidence(path, line(earlier.log), Text("the log that it repeats", "被复制的日志")),),
+    )
+
+
+RULE = FileRule(id="log-shows-other-value", category="copy-paste", priority="P3", check=check, roles=HOST_ROLES)

@@ -1,0 +1,1 @@
+"""Failures that do not reach the caller."""

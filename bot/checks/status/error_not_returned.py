@@ -1,0 +1,80 @@
+"""An error is detected and logged, and the function goes on or returns success.
+
+A log macro never returns. Reports an `if` whose branch only logs an error, or logs one and then returns the success
+code, in a function that has a way to report failure.
+
+Leaves alone `void` functions, branches that do anything else (such as setting a flag or a fallback), and logs after
+which the function fails anyway.
+"""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from bot.checks.places import HOST_ROLES, likewise
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.checks.status.failures import returns_status
+from bot.syntax.declarations import Function
+from bot.syntax.flow import branches_of
+from bot.syntax.logs import is_error_log_name, logged_by
+from bot.syntax.nodes import ancestors, field, line, text, walk
+from bot.syntax.status import outcome_of, returned_value, returns_failure, statements_of
+from bot.text import Text, code
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    for function in source.code.cpp(source.path).functions:
+        if returns_status(function) or function.return_type == "bool" or function.return_type.endswith("*"):
+            guards = [guard for guard in function.nodes("if_statement") if _swallows_an_error(guard)]
+            if guards:
+                yield _defect(function, guards)
+
+
+def _swallows_an_error(guard: Node) -> bool:
+    condition, consequence, alternative = branches_of(guard)
+    statements = statements_of(consequence)
+    if not statements or not is_error_log_name(logged_by(statements[0]) or ""):
+        return False
+    if value := returned_value(statements[-1]):
+        return outcome_of(value) == "success" and all(map(logged_by, statements[:-1]))
+    return alternative is None and all(map(logged_by, statements)) and not _fails_anyway(guard, condition)
+
+
+def _fails_anyway(guard: Node, condition: Node) -> bool:
+    tested = {text(node) for node in walk(condition) if node.type == "identifier"}
+    for node in (guard, *ancestors(guard)):
+        block = node.parent
+        if node.type == "function_definition" or block is None:
+            break
+        if block.type == "compound_statement":
+            later = [other for other in statements_of(block) if other.start_byte > node.start_byte]
+            value = returned_value(later[-1]) if later else None
+            if value and text(value) in tested:
+                return True
+            if value:
+                is_next = not any(other.type == "if_statement" and "return" in text(other) for other in later)
+                return (is_next or field(block.parent, "body") != block) and returns_failure(later[-1])
+    return False
+
+
+def _defect(function: Function, guards: list[Node]) -> Defect:
+    path, (condition, consequence, _) = function.file.path, branches_of(guards[0])
+    name = code(function.name)
+    return Defect(
+        path=path,
+        line=line(statements_of(consequence)[0]),
+        subject="".join(text(condition).split()),
+        title=Text("This error is logged but not returned", "该错误只记录了日志，没有返回失败"),
+        body=Text(
+            f"When {code(text(condition))} holds, {name} logs an error and then behaves as if nothing were wrong.",
+            f"当 {code(text(condition))} 成立时，{name} 只打印错误日志，随后仍按正常情况处理。",
+        ),
+        advice=Text(
+            "Return a failure after the log or, if going on is intended, log a warning instead.",
+            "请在日志之后返回失败；若确实要继续执行，请改用告警级别的日志。",
+        ),
+        evidence=likewise(path, guards[1:]),
+    )
+
+
+RULE = FileRule(id="error-not-returned", category="unchecked-status", priority="P2", check=check, roles=HOST_ROLES)

@@ -1,0 +1,63 @@
+"""Whether, and how, a function tells its caller of a failure."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.syntax.codebase import Codebase
+from bot.syntax.declarations import Function
+from bot.syntax.logs import is_error_log_name, logged_by
+from bot.syntax.nodes import callee, text
+from bot.syntax.status import is_status_type, outcome_of, returned_value, status_test
+from bot.syntax.types import called_definition
+
+_MAX_CALL_DEPTH = 3
+
+
+class Failure(NamedTuple):
+    function: Function
+    statement: Node
+    is_defensive: bool
+    """It guards against a null pointer or a failed step, rather than against the caller's input."""
+
+
+def returns_status(function: Function) -> bool:
+    """AI CPU kernels declare their status as `uint32_t`."""
+    if function.return_type == "uint32_t":
+        return "return KERNEL_STATUS_" in text(function.body)
+    return is_status_type(function.return_type)
+
+
+def failures(code: Codebase, function: Function, depth: int = 0) -> Iterator[Failure]:
+    """The statements by which a status function fails, or a `bool` one logs an error and returns false."""
+    is_status = returns_status(function)
+    if not is_status and function.return_type != "bool":
+        return
+    for statement in function.nodes("return_statement"):
+        value = returned_value(statement)
+        if value is None:
+            continue
+        condition = _condition_of(statement)
+        tested = condition and status_test(condition)
+        passed_on = value if callee(value) else tested and tested[0]
+        inner = called_definition(code, function.file, passed_on) if passed_on and callee(passed_on) else None
+        if inner and is_status:
+            if depth < _MAX_CALL_DEPTH:
+                yield from failures(code, inner, depth + 1)
+        elif outcome_of(value) == "failure" if is_status else value.type == "false" and _follows_error_log(statement):
+            yield Failure(function, statement, bool(tested) or "nullptr" in text(condition))
+        elif is_status and tested and tested[1] == "failure":
+            yield Failure(function, statement, True)
+
+
+def _condition_of(statement: Node) -> Node | None:
+    guard = statement.parent
+    if guard and guard.type == "compound_statement":
+        guard = guard.parent
+    return guard.named_children[0].named_children[-1] if guard and guard.type == "if_statement" else None
+
+
+def _follows_error_log(statement: Node) -> bool:
+    previous = statement.prev_named_sibling
+    return previous is not None and is_error_log_name(logged_by(previous) or "")

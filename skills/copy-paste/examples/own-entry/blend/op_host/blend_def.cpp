@@ -1,0 +1,2 @@
+class Blend : public OpDef {};
+OP_ADD(Blend);

@@ -1,0 +1,41 @@
+static aclnnStatus CheckParams(const aclTensor* self, const aclTensor* gradBias, bool needsBias)
+{
+    OP_CHECK_NULL(self, return ACLNN_ERR_PARAM_NULLPTR);
+    if (needsBias) {
+        OP_CHECK_NULL(gradBias, return ACLNN_ERR_PARAM_NULLPTR);
+    }
+    if (needsBias) {
+        OP_CHECK_MAX_DIM(gradBias, 1, return ACLNN_ERR_PARAM_INVALID);
+    }
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclnnBlendMaskedGetWorkspaceSize(const aclTensor* self, bool needsBias, aclTensor* gradBias)
+{
+    L2_DFX_PHASE_1(aclnnBlendMasked, DFX_IN(self), DFX_OUT(gradBias));
+    auto ret = CheckParams(self, gradBias, needsBias);
+    CHECK_RET(ret == ACLNN_SUCCESS, ret);
+    if (needsBias) {
+        Fill(gradBias->GetDataType());
+    }
+    return Launch(self->GetDataType());
+}
+
+aclnnStatus aclnnBlendFlagGetWorkspaceSize(const aclTensor* biasOptional)
+{
+    bool hasBias = biasOptional != nullptr;
+    return Launch(hasBias ? biasOptional->GetDataType() : DT_FLOAT);
+}
+
+aclnnStatus aclnnBlendPackedGetWorkspaceSize(const aclTensor* self, aclTensor* out)
+{
+    Tensors tensors = {self, out};
+    CHECK_RET(CheckTensors(tensors), ACLNN_ERR_PARAM_NULLPTR);
+    return Launch(self->GetDataType());
+}
+
+aclnnStatus aclnnBlendElsewhereGetWorkspaceSize(const aclTensor* self)
+{
+    CHECK_RET(CheckedInAnotherLibrary(self), ACLNN_ERR_PARAM_NULLPTR);
+    return Launch(self->GetDataType());
+}

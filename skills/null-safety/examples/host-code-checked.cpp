@@ -1,0 +1,62 @@
+int Defaulted(const Options* options)
+{
+    if (options == nullptr) {
+        options = &defaults;
+    }
+    return options->level;
+}
+
+int Walked(Link* link)
+{
+    int total = link->weight;
+    link = link->next;
+    while (link != nullptr) {
+        total += link->weight;
+        link = link->next;
+    }
+    return total;
+}
+
+int Asserted(Link* link)
+{
+    ASSERT(link != nullptr) << "no link";
+    return link->weight;
+}
+
+int NeverReturns(Link* link)
+{
+    if (link == nullptr) {
+        RaiseMissingLink();
+    }
+    return link->weight;
+}
+
+int Wrapped(Link* link)
+{
+    do {
+        if (link == nullptr) {
+            return 0;
+        }
+    } while (0);
+    return link->weight;
+}
+
+int64_t TestedByTruth(const gert::RuntimeAttrs* attrs)
+{
+    if (attrs->GetInt(1)) {
+        return *attrs->GetInt(1);
+    }
+    return 0;
+}
+
+bool Tiler::IsCapable() { return context_->GetOptionalInputDesc(2) != nullptr; }
+
+size_t Tiler::BiasRank() { return context_->GetOptionalInputShape(2)->GetStorageShape().GetDimNum(); }
+
+static int Cautious(Link* link)
+{
+    int weight = link->weight;
+    return link != nullptr ? weight : 0;
+}
+
+int CallsCautious(Link* link) { return link == nullptr ? 0 : Cautious(link); }

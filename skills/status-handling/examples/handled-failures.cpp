@@ -1,0 +1,44 @@
+static ge::graphStatus NeverFails(Plan& plan)
+{
+    plan.cores = 1;
+    return ge::GRAPH_SUCCESS;
+}
+
+static ge::graphStatus MayFail(Plan& plan)
+{
+    return plan.cores > 0 ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+}
+
+ge::graphStatus Deliberate(Plan& plan)
+{
+    NeverFails(plan);
+    (void)MayFail(plan);
+    auto ret = MayFail(plan);
+    if (ret != ge::GRAPH_SUCCESS) {
+        OP_LOGE("Blend", "no plan");
+    }
+    return ret;
+}
+
+aclnnStatus Reassigned(const aclTensor* self)
+{
+    auto ret = CheckParams(self);
+    CHECK_RET(ret == ACLNN_SUCCESS, ret);
+    if (self->IsEmpty()) {
+        return ret;
+    }
+    ret = Build(self);
+    CHECK_RET(ret == ACLNN_SUCCESS, ret);
+    return ACLNN_SUCCESS;
+}
+
+bool FailsAfterTheLog(int64_t axis)
+{
+    if (axis >= 0) {
+        return true;
+    }
+    if (axis < -8) {
+        OP_LOGE("Blend", "axis is far out of range");
+    }
+    return false;
+}
