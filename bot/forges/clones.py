@@ -53,6 +53,13 @@ class Clone:
             repeating(self._fetch, ["+refs/heads/*:refs/heads/*", "+HEAD:refs/remotes/origin/HEAD"])
             run_git(self.path, ("symbolic-ref", "HEAD", "refs/remotes/origin/HEAD"), {})
 
+    def holds(self, commits: Sequence[str]) -> bool:
+        """Whether the branches that were fetched lead to all of these."""
+        try:
+            return not run_git(self.path, ("--git-dir=.", "rev-list", "-1", *commits, "--not", "--branches"), {})
+        except GitError:
+            return False
+
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with _locked(self.path.with_suffix(".fetching"), fcntl.LOCK_EX):

@@ -26,6 +26,9 @@ class Conversation:
     def login(self) -> str:
         return self.forge.login() or self._author_of_probe()
 
+    def find(self, comment_id: int) -> Comment | None:
+        return next((comment for comment in self.comments if comment.id == comment_id), None)
+
     def own(self, key: str) -> list[tuple[Comment, Marker]]:
         """Anyone can copy a marker, so the author has to match too."""
         candidates = [(comment, marker_of(comment.body)) for comment in self.comments]
@@ -62,6 +65,6 @@ class Conversation:
         return ours.author
 
 
-def upsert_comment(forge: Forge, topic: Topic, key: str, body: str, under: Comment | None = None) -> None:
+def upsert_comment(forge: Forge, topic: Topic, key: str, body: str) -> None:
     """Post a comment, or edit the one that was posted under the same key."""
-    looking_first(lambda: Conversation(forge, topic).upsert(body, Marker(key), under))
+    looking_first(lambda: Conversation(forge, topic).upsert(body, Marker(key)))

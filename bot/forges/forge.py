@@ -83,5 +83,9 @@ class Forge(ABC):
         """Request changes, or take the request back, unless that is already so."""
         return
 
+    def pull_request_at(self, commit: str) -> int | None:
+        """The open pull request that has this commit as its head."""
+        return None
+
     def failed_jobs(self, commit: str) -> list[FailedJob]:
         raise InputError(f"build logs can be fetched from GitHub Actions only, not from {self.host.name}")

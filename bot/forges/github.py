@@ -193,6 +193,11 @@ class GitHub(Forge):
                 review.dismiss(body)
 
     @_translated()
+    def pull_request_at(self, commit: str) -> int | None:
+        recent = self._repo.get_pulls(state="open", sort="updated", direction="desc").get_page(0)
+        return next((pull.number for pull in recent if pull.head.sha == commit), None)
+
+    @_translated()
     def failed_jobs(self, commit: str) -> list[FailedJob]:
         return [
             FailedJob(f"{run.name} / {job.name}", partial(self._log, job))

@@ -23,6 +23,9 @@ from bot.render.markdown.page import counted
 from bot.render.markdown.summary import Posting, review_note, summary_comment, verdict
 from bot.report import Report
 
+FAILURE_KEY = "failure"
+"""Marks a notice that a review could not be made. The next review removes it."""
+
 _REJECTED = (400, 418, 422)
 
 
@@ -165,6 +168,8 @@ class _Publisher:
         # A marker is cut from the end, and a dismissal is what must not be forgotten.
         here.sort(key=lambda record: (record.state != "dismissed", record.priority, record.fingerprint))
         self.result.summary_written |= conversation.upsert(self.result.summary, Marker("summary", tuple(here)))
+        for notice, _ in conversation.own(FAILURE_KEY):
+            self.forge.delete_comment(self.pull.topic, notice)
 
     def _pass_verdict(self, conversation: Conversation) -> None:
         report = self.result.report

@@ -1,6 +1,6 @@
 """A pull request, an issue or a repository, opened by its address."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -105,9 +105,11 @@ def open_repository(url: str) -> Iterator[OpenRepository]:
 
 
 @contextmanager
-def cloned(forge: Forge) -> Iterator[Repository]:
+def cloned(forge: Forge, enough: Sequence[str] = ()) -> Iterator[Repository]:
+    """Every branch as it is now, unless the cache already has the commits in `enough`."""
     with cached_clone(forge) as clone:
-        clone.fetch_branches()
+        if not (enough and clone.holds(enough)):
+            clone.fetch_branches()
         with Repository(clone.path) as repository:
             yield repository
 

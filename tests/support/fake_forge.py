@@ -103,6 +103,11 @@ class FakeForge(Project):
         headers, content = delivery
         httpx2.post(self.webhook_url, headers=headers, content=content, timeout=120).raise_for_status()
 
+    def redeliver_all(self):
+        for delivery in self.deliveries:
+            self.redeliver(delivery)
+        return len(self.deliveries)
+
     def signed(self, event, payload):
         content = json.dumps(payload).encode()
         signature = "sha256=" + hmac.new(WEBHOOK_SECRET.encode(), content, "sha256").hexdigest()

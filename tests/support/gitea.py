@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import shutil
 import subprocess
 import uuid
@@ -64,6 +65,15 @@ class Gitea:
         assert answer.is_success, f"{method} {path}: {answer.status_code} {answer.text}"
         return answer.json() if answer.content else None
 
+    @contextmanager
+    def signed_in(self, login):
+        """A client with the cookies of that person's browser."""
+        with httpx2.Client(base_url=self.url, timeout=120) as browser:
+            browser.get("/user/login")
+            form = {"user_name": login, "password": _PASSWORD, "_csrf": browser.cookies.get("_csrf")}
+            browser.post("/user/login", data=form, follow_redirects=True).raise_for_status()
+            yield browser
+
     def project(self, folder, name=None):
         return GiteaProject(self, folder, name or f"ops-{uuid.uuid4().hex[:8]}")
 
@@ -88,9 +98,21 @@ class GiteaProject(Project):
     def send_webhooks_to(self, url):
         config = {"url": url, "content_type": "json", "secret": WEBHOOK_SECRET}
         events = ["pull_request", "issue_comment"]
-        self.api("POST", "/hooks", {"type": "gitea", "active": True, "events": events, "config": config})
+        self._hook = self.api("POST", "/hooks", {"type": "gitea", "active": True, "events": events, "config": config})
 
-    def say(self, number, author, body):
+    def redeliver_all(self):
+        """Presses Replay beside each recent delivery; the API has no route for that."""
+        page = f"/{self.name}/settings/hooks/{self._hook['id']}"
+        with self.gitea.signed_in(MAINTAINER) as browser:
+            replays = re.findall(rf'action="({page}/replay/[^"]+)"', browser.get(page).text)
+            assert replays
+            for replay in replays:
+                assert browser.post(replay, data={"_csrf": browser.cookies.get("_csrf")}).is_redirect
+        return len(replays)
+
+    def say(self, number, author, body, under=None):
+        if under:
+            return self._reply(number, author, body, under)
         return self.api("POST", f"/issues/{number}/comments", {"body": body}, by=author)["id"]
 
     def open_issue(self, title, body):
@@ -116,6 +138,15 @@ class GiteaProject(Project):
     def status(self, commit):
         statuses = self.api("GET", f"/commits/{commit}/status")["statuses"]
         return statuses[0]["status"] if statuses else None
+
+    def _reply(self, number, author, body, under):
+        """Only the web page can reply in a thread."""
+        review = self.api("GET", f"/pulls/{number}/reviews")[0]
+        form = {"origin": "timeline", "side": "proposed", "path": under.path, "line": under.line, "reply": review["id"]}
+        with self.gitea.signed_in(author) as browser:
+            form |= {"content": body, "single_review": "true", "_csrf": browser.cookies.get("_csrf")}
+            browser.post(f"/{self.name}/pulls/{number}/files/reviews/comments", data=form).raise_for_status()
+        return next(comment.id for comment in reversed(self.comments(number)) if comment.author == author)
 
     def _upload(self, branch):
         remote = self.gitea.url.replace("://", f"://{MAINTAINER}:{self.gitea.tokens[MAINTAINER]}@")

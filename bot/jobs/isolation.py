@@ -1,0 +1,80 @@
+"""Runs the heavy part of a job in a process of its own.
+
+A review then cannot slow the answers to webhooks, grow the service's memory, take it down, or run for ever.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import TypeVar, cast
+
+from bot.errors import InputError
+from bot.forges.errors import ForgeError
+
+_R = TypeVar("_R")
+_CONTEXT = multiprocessing.get_context("forkserver")
+_NICENESS = 10
+
+
+class CrashError(Exception):
+    """The work raised something unforeseen, or its process died."""
+
+
+def preload(modules: Sequence[str]) -> None:
+    """Import these once, in the process that the others are forked from."""
+    _CONTEXT.set_forkserver_preload(list(modules))
+
+
+def isolated(work: Callable[[], _R], most_seconds: float) -> _R:
+    """`work` and its result must pickle."""
+    receiver, sender = _CONTEXT.Pipe(duplex=False)
+    process = _CONTEXT.Process(target=_run, args=(work, sender), daemon=True)
+    with receiver:
+        with sender:
+            process.start()
+        try:
+            if not receiver.poll(most_seconds):
+                raise InputError(f"stopped at the limit of {most_seconds:g} s (OPCRITIC_JOB_SECONDS)")
+            result = receiver.recv()
+        except EOFError:
+            process.join()
+            raise CrashError(f"the process ended with status {process.exitcode}") from None
+        finally:
+            if process.pid and process.is_alive():
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+            process.join()
+            process.close()
+    if isinstance(result, Exception):
+        raise result
+    return cast(_R, result)
+
+
+def _run(work: Callable[[], object], sender: Connection) -> None:
+    # In a group of its own, the process can be ended together with the git that it started.
+    os.setpgrp()
+    os.nice(_NICENESS)
+    threading.Thread(target=_end_with_service, daemon=True).start()
+    try:
+        sender.send(work())
+    except ForgeError as error:
+        sender.send(error)
+    except InputError as error:
+        # Not every subclass survives pickling.
+        sender.send(InputError(str(error)))
+    except Exception as error:
+        crash = CrashError(f"{type(error).__name__}: {error}")
+        crash.add_note(traceback.format_exc())
+        sender.send(crash)
+
+
+def _end_with_service() -> None:
+    if service := multiprocessing.parent_process():
+        service.join()
+        os.killpg(os.getpid(), signal.SIGKILL)

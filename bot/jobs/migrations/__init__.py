@@ -1,0 +1,1 @@
+"""Alembic's scripts. A released one is never edited; a change to `store.py`'s tables adds one."""

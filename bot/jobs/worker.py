@@ -1,0 +1,172 @@
+"""Runs jobs on DBOS. A job may run more than once, so each has to be safe to repeat."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Protocol
+
+import sqlalchemy as sa
+from dbos import DBOS, Debouncer, SetEnqueueOptions, SetWorkflowID
+
+from bot.errors import InputError
+from bot.forges.errors import UnavailableError
+from bot.jobs.database import is_postgres
+from bot.jobs.identity import Identity
+from bot.jobs.job import APPLICATION, BATCH_QUEUE, BATCH_WORKFLOW, FAILED, JOB_FORMAT, JOB_WORKFLOW, WAITING, Job
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.2
+_ANSWERS_AT_ONCE = 4
+_FIRST_PAUSE_SECONDS = 5
+_LONGEST_DEBOUNCE_SECONDS = 60
+_UPKEEP_SECONDS = 10
+_KEPT = timedelta(days=14)
+_DELETED_AT_ONCE = 500
+
+
+class Handler(Protocol):
+    def handle(self, job: Job) -> Job | None:
+        """May return a job to follow this one."""
+
+    def give_up(self, job: Job, job_id: str, error: Exception) -> None:
+        """Tell whoever is waiting."""
+
+    def run_batch_task(self, repository: str, task: str) -> str: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capacity:
+    reviews: int
+    batch_tasks: int
+    attempts: int
+
+
+class Worker:
+    def __init__(self, engine: sa.Engine, handler: Handler, capacity: Capacity, name: str | None) -> None:
+        self._engine, self._handler, self._capacity = engine, handler, capacity
+        self.identity = Identity(engine, name)
+        self._missing: set[str] = set()
+
+        @DBOS.workflow(name=JOB_WORKFLOW)
+        def run_job(encoded: str) -> None:
+            following, pause = DBOS.run_step({"name": "attempt"}, self._attempt, encoded)
+            if following:
+                # Waiting in the queue, a job holds neither a thread nor its subject.
+                self._enqueue(Job.model_validate_json(following), pause)
+
+        @DBOS.workflow(name=BATCH_WORKFLOW)
+        def run_batch_task(repository: str, task: str) -> str:
+            return handler.run_batch_task(repository, task)
+
+        self._run_job = run_job
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        DBOS(
+            config={
+                "name": APPLICATION,
+                "application_version": JOB_FORMAT,
+                "executor_id": self.identity.name,
+                "system_database_url": self._engine.url.render_as_string(),
+                "system_database_engine": self._engine,
+                "log_level": "WARNING",
+            }
+        )
+        DBOS.launch()
+        for queue, at_once in (("answers", _ANSWERS_AT_ONCE), ("reviews", self._capacity.reviews)):
+            DBOS.register_queue(
+                queue, worker_concurrency=at_once, partition_concurrency=1, polling_interval_sec=_POLL_SECONDS
+            )
+        DBOS.register_queue(
+            BATCH_QUEUE, worker_concurrency=self._capacity.batch_tasks, polling_interval_sec=_POLL_SECONDS
+        )
+        threading.Thread(target=self._keep_up, name="upkeep", daemon=True).start()
+        try:
+            yield
+        finally:
+            DBOS.destroy()
+
+    def submit(self, job: Job, job_id: str) -> None:
+        """Stored when this returns. A job whose id is known is not run again."""
+        with SetWorkflowID(job_id):
+            self._enqueue(job)
+
+    def submit_when_quiet(self, job: Job, seconds: float) -> None:
+        """Stored when this returns. Jobs on one subject that follow each other this closely become one."""
+        debouncer = Debouncer.create(self._run_job, queue=job.queue, debounce_timeout_sec=_LONGEST_DEBOUNCE_SECONDS)
+        with SetEnqueueOptions(queue_partition_key=job.subject):
+            debouncer.debounce(job.subject, seconds, job.model_dump_json())
+
+    def backlog(self) -> dict[str, int]:
+        """How many jobs are waiting, running and failed, on all workers together."""
+        groups = {"waiting": WAITING, "running": ["PENDING"], "failed": FAILED}
+        return {
+            name: len(DBOS.list_workflows(status=statuses, name=JOB_WORKFLOW, load_input=False, load_output=False))
+            for name, statuses in groups.items()
+        }
+
+    def check_database(self) -> None:
+        with self._engine.connect() as connection:
+            connection.execute(sa.select(1))
+
+    def _enqueue(self, job: Job, pause: float = 0) -> None:
+        with SetEnqueueOptions(queue_partition_key=job.subject, delay_seconds=pause or None):
+            DBOS.enqueue_workflow(job.queue, self._run_job, job.model_dump_json())
+
+    def _attempt(self, encoded: str) -> tuple[str | None, float]:
+        """The job to queue next, and how long it is to wait."""
+        job = Job.model_validate_json(encoded)
+        try:
+            following = self._handler.handle(job)
+        except Exception as error:
+            hopeless = isinstance(error, InputError) and not isinstance(error, UnavailableError)
+            fields = {"job": DBOS.workflow_id, "subject": job.subject, "attempt": job.attempt, "cause": str(error)}
+            if hopeless or job.attempt >= self._capacity.attempts:
+                log.error("job failed", extra=fields, exc_info=not isinstance(error, InputError))
+                self._handler.give_up(job, DBOS.workflow_id or "", error)
+                raise RuntimeError(str(error)) from None
+            asked = error.wait if isinstance(error, UnavailableError) else 0
+            pause = max(asked, _FIRST_PAUSE_SECONDS * 4 ** min(job.attempt - 1, 4))
+            log.warning("job will be tried again", extra={**fields, "pause": pause})
+            return job.model_copy(update={"attempt": job.attempt + 1}).model_dump_json(), pause
+        return (following.model_dump_json() if following else None), 0
+
+    def _keep_up(self) -> None:
+        while True:
+            time.sleep(_UPKEEP_SECONDS)
+            try:
+                self.identity.renew()
+                if is_postgres(self._engine):
+                    self._adopt_orphans()
+                self._forget_old_jobs()
+            except Exception as error:
+                log.warning("upkeep failed", extra={"cause": str(error)})
+
+    def _adopt_orphans(self) -> None:
+        """Requeue the jobs of a worker that is gone. Missing once is not enough: it may be renewing its lock."""
+        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        missed_before, self._missing = self._missing, set()
+        for name in {job.executor_id for job in running if job.executor_id}:
+            with self.identity.borrowed(name) as gone:
+                if gone and name in missed_before:
+                    log.warning("adopting the jobs of a worker that is gone", extra={"worker": name})
+                    DBOS.recover_workflows([name])
+                elif gone:
+                    self._missing.add(name)
+
+    def _forget_old_jobs(self) -> None:
+        before = (datetime.now(UTC) - _KEPT).isoformat()
+        old = DBOS.list_workflows(
+            status=["SUCCESS", "CANCELLED"],
+            end_time=before,
+            limit=_DELETED_AT_ONCE,
+            load_input=False,
+            load_output=False,
+        )
+        if old:
+            DBOS.delete_workflows([job.workflow_id for job in old])

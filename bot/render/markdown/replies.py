@@ -1,0 +1,122 @@
+"""What the service says in answer to a command."""
+
+from collections.abc import Sequence
+
+from bot.findings import Evidence
+from bot.render.markdown.inert import code_span, table
+from bot.render.markdown.page import Page, Section, counted
+from bot.render.markdown.summary import verdict
+from bot.report import Report
+from bot.text import Text
+
+UNDER_WAY = Text("On it. The result will replace this comment.", "已收到，完成后会更新这条评论。")
+NOT_ALLOWED = Text(
+    "Only the author and collaborators can give commands here.", "只有作者和仓库协作者可以在这里使用命令。"
+)
+NO_MODEL = Text(
+    "Answering questions needs a model, and this service has none.", "回答问题需要模型，但本服务未配置模型。"
+)
+FINDING_GONE = Text("That finding is no longer reported at the newest commit.", "最新提交中已不再报告该问题。")
+NO_FAILED_JOB = Text("No job has failed at the newest commit.", "最新提交没有失败的任务。")
+RULINGS = {
+    "dismissed": Text(
+        "Dismissed. It will not come up again on this pull request.", "已驳回，本 PR 中不会再报告该问题。"
+    ),
+    "which finding": Text(
+        "Which finding? Write `/review wrong ID REASON`, with the id from the finding's last line.",
+        "请指明是哪条意见：`/review wrong ID 原因`，ID 见该意见的最后一行。",
+    ),
+    "needs reason": Text(
+        "Please say why, in a new comment: `/review wrong ID REASON`.",
+        "请在新评论中说明原因：`/review wrong ID 原因`。",
+    ),
+    "needs collaborator": Text(
+        "This finding is blocking, so only a collaborator can dismiss it.", "这是阻塞问题，只有仓库协作者可以驳回。"
+    ),
+}
+_COMMANDS = (
+    ("/review", Text("Review the newest commit, even of a draft", "检视最新提交（草稿也可以）")),
+    (
+        "/review PATH SKILL …",
+        Text("Review only these paths, or with only these skills", "只检视这些路径，或只使用这些技能"),
+    ),
+    (
+        "/review full",
+        Text("No cap on inline comments; the model is asked afresh", "不限制行内评论数量，并重新询问模型"),
+    ),
+    (
+        "/review wrong ID REASON",
+        Text("Dismiss a finding; a blocking one needs a collaborator", "驳回一条意见；阻塞问题需由协作者驳回"),
+    ),
+    ("/review explain [ID] QUESTION", Text("Ask about the change, or about a finding", "就本次变更或某条意见提问")),
+    ("/review ci", Text("Say why the build failed (GitHub Actions)", "分析构建失败的原因（GitHub Actions）")),
+    ("/review help", Text("Show this list", "显示本列表")),
+)
+
+
+def command_list(page: Page) -> str:
+    rows = [[code_span(command), page.prose(effect)] for command, effect in _COMMANDS]
+    closing = page.own(
+        "In a reply under a finding, the id can be left out. On an issue, `/review` holds its claims against the code.",
+        "在某条意见下回复时可以省略 ID。在 issue 中，`/review` 会对照代码核实其中的说法。",
+    )
+    return f"{table([page.own('Command', '命令'), page.own('What it does', '作用')], rows)}\n\n{closing}"
+
+
+def over_limit(page: Page, limit: int) -> str:
+    return page.own(
+        f"Each person can give {counted(limit, 'command')} an hour. Until then, further ones get no answer.",
+        f"每人每小时最多使用 {limit} 次命令，在此期间的其他命令不再回复。",
+    )
+
+
+def unknown_scope(page: Page, name: str) -> str:
+    shown = code_span(name[:200])
+    return page.own(
+        f"Nothing was reviewed: {shown} is neither a skill nor a path that this pull request changes. "
+        "Plain `/review` reviews everything, and `/review help` lists the commands.",
+        f"未执行检视：{shown} 既不是技能，也不是本 PR 修改的路径。"
+        "单独的 `/review` 会检视全部内容，`/review help` 可查看命令。",
+    )
+
+
+def reviewed(page: Page, report: Report, new: int) -> str:
+    head, outcome = code_span((report.head or "")[:9]), verdict(report)
+    comments = counted(new, "new comment") if new else "no new comments"
+    return page.own(
+        f"Reviewed {head}, with {comments}. {outcome.en}. The summary is up to date.",
+        f"已检视 {head}，新增 {new} 条评论。{outcome.zh}。总结已更新。",
+    )
+
+
+def partial_review(page: Page, scope: str, summary: str) -> str:
+    named = code_span(scope[:200])
+    lead_in = page.own(
+        f"Only {named} was reviewed, so the verdict on the whole pull request stands.",
+        f"本次只检视了 {named}，整个 PR 的结论不变。",
+    )
+    return f"{lead_in}\n\n{summary}"
+
+
+def answer(page: Page, words: str, evidence: Sequence[Evidence]) -> str:
+    places = [f"{page.place(path, line)} {page.prose(note)}" for path, line, note in evidence]
+    sections = [Section(Text("the answer", "回答"), page.prose(words)), page.listed(Text("Evidence", "依据"), places)]
+    return page.join(sections, f"<sub>{page.own('Answered by a model', '由模型回答')}</sub>")
+
+
+def at_commit(page: Page, markdown: str, commit: str) -> str:
+    return f"{markdown}\n\n<sub>{page.own('At ', '提交 ')}{code_span(commit[:9])}</sub>"
+
+
+def no_answer(page: Page, reason: Text) -> str:
+    return page.own(f"There is no answer: {page.prose(reason)}.", f"无法回答：{page.prose(reason)}。")
+
+
+def failure(page: Page, cause: str, job_id: str) -> str:
+    why = page.prose(cause) or page.own("an internal error", "内部错误")
+    retry = code_span(f"opcritic jobs retry {job_id}")
+    return page.own(
+        f"**opcritic could not finish**, so this is not a clean result: {why}.\n\n"
+        f"Comment `/review` to try again, or run {retry} on the service.",
+        f"**opcritic 未能完成**，这不代表没有问题：{why}。\n\n评论 `/review` 可重试，也可以在服务端运行 {retry}。",
+    )

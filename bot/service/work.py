@@ -1,0 +1,142 @@
+"""The heavy part of each job, which runs in a process of its own. It reads from the forge and never writes to it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from bot.agent.failures import ModelError
+from bot.agent.questions import explain
+from bot.agent.settings import ModelSettings
+from bot.change.model import Change, FileChange
+from bot.change.repository import Repository
+from bot.change.snapshot import is_within
+from bot.diagnose.builds.output import build_markdown
+from bot.diagnose.issues.output import triage_markdown
+from bot.forges.commands import Command
+from bot.forges.hosts import Host
+from bot.forges.markers import Record
+from bot.forges.model import PullRequest
+from bot.forges.pull_requests import OpenIssue, OpenPullRequest, cloned, connect, fetched
+from bot.history.tasks import Task, run_task
+from bot.patterns import path_matches
+from bot.render.markdown import Page, replies
+from bot.report import Report
+from bot.review.options import Options
+from bot.review.pipeline import review
+from bot.review.rulebook import Rulebook, load_rulebook, name_matches
+from bot.review.summary import language_of_change
+
+_SEPARATED = re.compile(r'"([^"]+)"|`([^`]+)`|“([^”]+)”|([^\s,，、;；]+)')
+_MOST_NAMES = 100
+_NO_CAP = 10**6
+
+
+class Reviewed(NamedTuple):
+    pull: PullRequest
+    files: tuple[FileChange, ...]
+    report: Report
+    partial: bool
+
+
+@dataclass(frozen=True)
+class Work:
+    """A method that returns a string returns the Markdown of a reply."""
+
+    host: Host
+    repository: str
+    options: Options
+    model: ModelSettings | None
+
+    def review(self, number: int, command: Command) -> Reviewed | str:
+        with self._opened(number) as (opened, rulebook, page):
+            skills, paths = _scope(command, rulebook)
+            if unknown := [path for path in paths if not _touches(opened.change, path)]:
+                return replies.unknown_scope(page, unknown[0])
+            options = replace(self.options, skills=skills, paths=paths)
+            full = command.verb == "full"
+            model = self.model.model_copy(update={"cache": False}) if self.model and full else self.model
+            report = review(opened.change, options, model, None if skills else rulebook)
+            if full:
+                report = replace(report, settings=replace(report.settings, max_inline_comments=_NO_CAP))
+            return Reviewed(opened.pull, opened.change.files, report, bool(skills or paths))
+
+    def explain(self, number: int, question: str, about: Record | None) -> str:
+        assert self.model
+        with self._opened(number) as (opened, rulebook, page):
+            finding = None
+            if about:
+                # Findings are not stored. The checks are quick, and the model's answers are in its cache.
+                report = review(opened.change, self.options, self.model if about.origin == "model" else None, rulebook)
+                finding = next((each for each in report.findings if each.fingerprint == about.fingerprint), None)
+                if finding is None:
+                    return page.prose(replies.FINDING_GONE)
+            try:
+                answered = explain(
+                    question, opened.change, self.model, finding=finding, skills=rulebook.skills, language=page.language
+                )
+            except ModelError as error:
+                return replies.no_answer(page, error.reason)
+            return replies.answer(page, answered.answer.answer, answered.evidence)
+
+    def explain_build(self, number: int) -> str:
+        with self._opened(number) as (opened, _, page):
+            return self._build_explanation(opened, page) or page.prose(replies.NO_FAILED_JOB)
+
+    def explain_build_if_wanted(self, number: int, commit: str) -> str | None:
+        with self._opened(number) as (opened, rulebook, page):
+            wanted = rulebook.settings.explain_failed_builds and opened.pull.head == commit
+            return self._build_explanation(opened, page) if wanted else None
+
+    def triage(self, number: int) -> str:
+        from bot.diagnose.issues.triage import triage
+
+        with connect(self.host, self.repository) as forge, cloned(forge) as repository:
+            issue = forge.issue(number)
+            text = f"# {issue.title}\n\n{issue.body}"
+            result = triage(repository, "HEAD", text, self.options, model=self.model, opened=issue.created)
+            return triage_markdown(OpenIssue(forge, issue).page(result.language, result.commit), result)
+
+    def batch_task(self, task: str) -> str:
+        wanted = TypeAdapter(Task).validate_json(task)
+        commits = (wanted.tip, wanted.change.commit)
+        with connect(self.host, self.repository) as forge, cloned(forge, enough=commits) as repository:
+            return run_task(repository, task, self.model)
+
+    def _build_explanation(self, opened: OpenPullRequest, page: Page) -> str | None:
+        from bot.diagnose.builds.explain import Log, explain_build
+
+        logs = [Log(job.name, job.log()) for job in opened.failed_jobs()]
+        if not logs:
+            return None
+        return replies.at_commit(
+            page, build_markdown(page, explain_build(opened.change, logs, self.model)), opened.pull.head
+        )
+
+    @contextmanager
+    def _opened(self, number: int) -> Iterator[tuple[OpenPullRequest, Rulebook, Page]]:
+        with connect(self.host, self.repository) as forge, fetched(forge, number) as opened:
+            rulebook = load_rulebook(opened.change.target, self.options)
+            yield opened, rulebook, opened.page(rulebook.settings.language or language_of_change(opened.change))
+
+
+def local_batch_task(path: str, task: str, model: ModelSettings | None) -> str:
+    with Repository(path) as repository:
+        return run_task(repository, task, model)
+
+
+def _scope(command: Command, rulebook: Rulebook) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The skills and the paths that a command names."""
+    words = command.words if command.verb in ("review", "full") else ""
+    names = ["".join(groups) for groups in _SEPARATED.findall(words)][:_MOST_NAMES]
+    skills = tuple(
+        name for name in names if "*" not in name and any(name_matches(each, [name]) for each in rulebook.skills)
+    )
+    return skills, tuple(name for name in names if name not in skills)
+
+
+def _touches(change: Change, pattern: str) -> bool:
+    return any(is_within(file.path, pattern) or path_matches(file.path, (pattern,)) for file in change.files)
