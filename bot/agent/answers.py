@@ -11,8 +11,8 @@ from bot.findings import Category, Priority
 class Claim(BaseModel):
     place: Citation
     evidence: list[Citation] = Field([], max_length=8)
-    title: Sentence
-    failure: Paragraph
+    title: Sentence = Field(min_length=1)
+    failure: Paragraph = Field(min_length=1)
     advice: Paragraph
     witness: Sentence | None = None
     skill: str = Field("", max_length=64)
@@ -39,7 +39,7 @@ class Verdict(BaseModel):
 
 
 class Overview(BaseModel):
-    purpose: Paragraph
+    purpose: Paragraph = Field(min_length=1)
     main_changes: list[Sentence] = Field([], max_length=10)
     risk: Literal["low", "medium", "high"]
     risk_reason: Sentence
@@ -54,4 +54,4 @@ class Cited(BaseModel):
 
 
 class Explanation(Cited):
-    answer: Paragraph
+    answer: Paragraph = Field(min_length=1)

@@ -68,9 +68,10 @@ class Endpoint:
                 return retrying(self._post, parameters(request, dialect, self._settings.reply_tokens))
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
                 rejected.add(dialect)
-                if (simpler := dialect.without(error.message)) in rejected:
+                # From the latest dialect, which another thread may have simplified meanwhile.
+                self.dialect = self.dialect.without(error.message)
+                if self.dialect in rejected:
                     raise
-                self.dialect = simpler
 
     def _post(self, body: Json) -> bytes:
         seconds = min(self._settings.timeout, self._deadline - time.monotonic())

@@ -1,5 +1,6 @@
 """One batch from start to end: the model proposes, and each proposal is tested."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from bot.agent.answers import Review
@@ -31,6 +32,12 @@ class Outcome:
     """Why the batch has no answer."""
     unverified: list[Text] = field(default_factory=list)
     """Why, for each claim whose second pass failed."""
+
+    def add(self, result: Finding | Withheld) -> None:
+        if isinstance(result, Withheld):
+            self.withheld.append(result)
+        else:
+            self.findings.append(result)
 
 
 @dataclass(frozen=True)
@@ -65,23 +72,21 @@ class Investigator:
         outcome = Outcome(batch, _summaries(review, batch), review.tests)
         screened = [screen(claim, batch, self.change, self.workspace) for claim in review.findings]
         outcome.withheld += [item for item in screened if isinstance(item, Withheld)]
-        proposed = merge((), [item for item in screened if isinstance(item, Finding)])
-        for finding in proposed:
-            known = duplicate_of(finding, self.report.findings)
-            if known is None or adds_to(known, finding):
-                self._test(finding, outcome, allowance // (3 * len(proposed)))
+        proposed = list(filter(self._is_news, merge((), [item for item in screened if isinstance(item, Finding)])))
+        share = allowance // (3 * max(len(proposed), 1))
+        with ThreadPoolExecutor(self.session.settings.concurrency) as pool:
+            verdicts = [pool.submit(challenge, it, batch, self.workspace, self.session, share) for it in proposed]
+        for finding, verdict in zip(proposed, verdicts, strict=True):
+            try:
+                outcome.add(verdict.result())
+            except ModelError as error:
+                outcome.add(Withheld(finding, "lead", f"not verified: {error.reason.en}"))
+                outcome.unverified.append(error.reason)
         return outcome
 
-    def _test(self, finding: Finding, outcome: Outcome, allowance: int) -> None:
-        try:
-            result = challenge(finding, outcome.batch, self.workspace, self.session, allowance)
-        except ModelError as error:
-            result = Withheld(finding, "lead", f"not verified: {error.reason.en}")
-            outcome.unverified.append(error.reason)
-        if isinstance(result, Withheld):
-            outcome.withheld.append(result)
-        else:
-            outcome.findings.append(result)
+    def _is_news(self, finding: Finding) -> bool:
+        known = duplicate_of(finding, self.report.findings)
+        return known is None or bool(adds_to(known, finding))
 
 
 def _summaries(review: Review, batch: Batch) -> dict[str, str]:

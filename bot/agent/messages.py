@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 Json = dict[str, Any]
 
+_OBJECT = TypeAdapter(Json)
 # Code is denser than prose, and other scripts take about a token a character.
 _ASCII_CHARACTERS_A_TOKEN = 3
 
@@ -46,6 +47,14 @@ class ToolCall(BaseModel):
     name: str
     arguments: str
 
+    def as_sent_back(self) -> Json:
+        """Local servers parse earlier calls for their chat template, and reject the request over a broken one."""
+        try:
+            arguments = compact_json(_OBJECT.validate_json(self.arguments))
+        except ValidationError:
+            arguments = "{}"
+        return {"id": self.id, "type": "function", "function": {"name": self.name, "arguments": arguments}}
+
 
 class Reply(BaseModel):
     content: str = ""
@@ -60,10 +69,7 @@ class Reply(BaseModel):
     def as_message(self) -> Json:
         message: Json = {"role": "assistant", "content": self.content}
         if self.tool_calls:
-            message["tool_calls"] = [
-                {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-                for call in self.tool_calls
-            ]
+            message["tool_calls"] = [call.as_sent_back() for call in self.tool_calls]
         # DeepSeek refuses a conversation that lacks its own earlier reasoning.
         if self.reasoning is not None:
             message["reasoning_content"] = self.reasoning

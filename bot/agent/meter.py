@@ -18,6 +18,7 @@ class Meter:
         self._started = time.monotonic()
         self.deadline = self._started + settings.max_seconds
         self._changed = threading.Condition()
+        self._slots = threading.Semaphore(settings.concurrency)
         self._replies: list[Reply] = []
         self._reserved = self._calls = self._cached_calls = self._characters = 0
 
@@ -40,7 +41,8 @@ class Meter:
             self._calls += 1
             self._characters += len(request.text)
         try:
-            reply = send(request)
+            with self._slots:
+                reply = send(request)
             self._replies.append(reply)
             return reply
         finally:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from posixpath import dirname
 
 from bot.agent.listing import plain_listing
 from bot.agent.messages import estimate_tokens
@@ -17,8 +18,9 @@ _NAME = re.compile(r"[A-Za-z_]\w{5,}")
 
 
 def related_code(workspace: Workspace, folder: str, paths: Sequence[str], room: int) -> str:
-    """Whole files within `room` tokens: `paths`, then those in `folder` that share the most names with them."""
-    in_folder = [path for path in workspace.head.files(folder) if _is_product_code(path, folder)]
+    """Whole files within `room` tokens: `paths`, then those in or below their folder that share the most names with them."""
+    folders = [folder] if folder else dict.fromkeys(map(dirname, paths))
+    in_folder = [path for near in folders for path in workspace.head.files(near) if _is_product_code(path, near)]
     listings = {path: _whole(workspace, path) for path in [*paths, *in_folder[:_MOST_CANDIDATES]]}
     names = {name for path in paths for name in _NAME.findall(listings[path])}
 

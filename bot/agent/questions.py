@@ -91,7 +91,7 @@ def _batch_in_question(
     files = [
         FileResult(file.path, "reviewed", hunks=tuple(HunkResult(it.start, it.end, it.added, ()) for it in file.hunks))
         for file in change.files
-        if file.kind == "text" and file.status != "deleted" and not may_hold_secrets(file.path)
+        if file.kind == "text" and file.status != "deleted" and not may_hold_secrets(file.path, change)
     ]
     named: Sequence[str] = [file.path for file in files if file.path.rpartition("/")[2] in question]
     if finding:

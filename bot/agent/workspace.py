@@ -37,8 +37,10 @@ class ToolError(Exception):
         super().__init__(phrase("results", macro, **values))
 
 
-def may_hold_secrets(path: str) -> bool:
-    return path_matches(path, _SECRET_FILES)
+def may_hold_secrets(path: str, change: Change | None = None) -> bool:
+    """By its name, or by the one that it had before `change`."""
+    old_path = change.old_path(path) if change else None
+    return any(path_matches(name, _SECRET_FILES) for name in (path, old_path) if name)
 
 
 def normal_path(typed: str) -> str:
@@ -74,7 +76,7 @@ class Workspace:
 
     def lines(self, path: str, side: Side = "head") -> dict[int, str]:
         """A file by line number. Of a bare patch, only the lines in its hunks are known."""
-        if may_hold_secrets(path):
+        if may_hold_secrets(path, self.change):
             raise ToolError("secret", path=path)
         if side == "base":
             if self.change is None or self.change.partial:
@@ -86,7 +88,7 @@ class Workspace:
 
     def search(self, words: Sequence[str], within: str) -> list[Match]:
         found = self.head.search(words, [within])
-        hidden = set(filter(may_hold_secrets, {match.path for match in found}))
+        hidden = {path for path in {match.path for match in found} if may_hold_secrets(path, self.change)}
         return [match for match in found if match.path not in hidden]
 
     def symbols(self, path: str) -> list[Symbol]:

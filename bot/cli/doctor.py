@@ -10,7 +10,6 @@ import typer
 
 from bot.change.git import run_git
 from bot.cli.options import chosen_model
-from bot.cli.output import print_utf8
 from bot.errors import InputError
 from bot.render.terminal import printable
 
@@ -29,7 +28,7 @@ def command() -> None:
     healthy = True
     for name, check in checks.items():
         for ok, words in _results_of(check):
-            print_utf8(f"{'ok' if ok else 'FIX':<4}{name:<8}{printable(' '.join(words.split()))}")
+            print(f"{'ok' if ok else 'FIX':<4}{name:<8}{printable(' '.join(words.split()))}")
             healthy &= ok
     raise typer.Exit(0 if healthy else _SOMETHING_TO_FIX)
 

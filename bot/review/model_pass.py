@@ -1,5 +1,6 @@
 """Adds a model's verified findings and its summary to what the checks found. It takes nothing away."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,14 +21,25 @@ from bot.registry.skill import Skill
 from bot.report import FileResult, LeftOut, Report
 from bot.text import Text
 
+_log = logging.getLogger(__name__)
 _SECRET = Text("it may hold credentials", "其中可能含有凭据")
 _PASSED_OVER = Text("the model's answer left it out", "模型的回答遗漏了该文件")
 
 
 def apply_model(report: Report, change: Change, skills: Mapping[str, Skill], model: ModelSettings) -> Report:
-    workspace = Workspace.of_change(change, skills, report.settings)
+    try:
+        return _with_model(report, change, Workspace.of_change(change, skills, report.settings), model)
+    except Exception as error:
+        # What the checks found must reach the author whatever happens here.
+        _log.debug("the model pass crashed", exc_info=True)
+        cause = type(error).__name__
+        problem = Text(f"The model's review crashed with {cause}.", f"模型检视因 {cause} 异常而中止。")
+        return replace(report, problems=(*report.problems, problem))
+
+
+def _with_model(report: Report, change: Change, workspace: Workspace, model: ModelSettings) -> Report:
     reviewable = [file for file in report.files if file.status == "reviewed"]
-    secret = [file for file in reviewable if _is_secret(file, change)]
+    secret = [file for file in reviewable if may_hold_secrets(file.path, change)]
     suspects = {finding.path for finding in (*report.findings, *(lead.finding for lead in report.withheld))}
     shown = [file for file in reviewable if file not in secret]
     batches = batches_of(change, shown, suspects, workspace, model.context_tokens)
@@ -45,10 +57,6 @@ def apply_model(report: Report, change: Change, skills: Mapping[str, Skill], mod
             report = _with_summary(report, change, outcomes, session)
     kept_back = [LeftOut(file.path, hunk.start, _SECRET) for file in secret for hunk in file.hunks]
     return replace(report, model=replace(session.meter.use(), left_out=(*unread, *kept_back)))
-
-
-def _is_secret(file: FileResult, change: Change) -> bool:
-    return may_hold_secrets(file.path) or may_hold_secrets(change.old_path(file.path) or file.path)
 
 
 def _investigate(batches: Sequence[Batch], investigator: Investigator) -> list[Outcome]:

@@ -37,7 +37,7 @@ def test_an_answer_that_keeps_a_false_citation_is_not_given(change):
 
 def test_after_a_broken_tool_call_the_model_is_told_and_may_retry(change):
     script = [calls(read_lines={}, search='{"text": ', shell={}), calls(read_lines={"path": ROWS}), ANSWER]
-    with FakeModel(explain=script) as model:
+    with FakeModel(quirks="ollama", explain=script) as model:
         explain("Why?", change, model.settings())
 
     empty, broken, unknown, retried = model.requests[-1].tool_results

@@ -221,6 +221,31 @@ def test_a_file_that_the_answer_passes_over_is_not_counted_as_reviewed(repo):
     assert not report.complete
 
 
+def test_a_crash_in_the_model_pass_loses_no_finding_of_the_checks(repo, monkeypatch):
+    monkeypatch.setattr("bot.review.model_pass.batches_of", None)
+    with FakeModel() as model:
+        report = run(repo, model)
+
+    assert [finding.rule for finding in report.findings] == ["no-gets"]
+    assert "TypeError" in report.problems[0].en
+
+
+def test_a_fix_comes_with_its_helpers_and_with_the_sibling_that_it_missed(repo):
+    faulty = "    return totalElements / (rowCount * columnCount);\n"
+    helper = "constexpr int LEAST = 1;\n" + "\n" * 9 + "int Positive(int n) { return n < 1 ? 1 : n; }\n" + "\n" * 9
+    ints, floats = (f"ops/pad/op_host/pad_tiling_{kind}.cpp" for kind in ("int", "float"))
+    repo.switch("main")
+    repo.commit({ints: f"{helper}int Ints()\n{{\n{faulty}}}\n", floats: f"int Floats()\n{{\n{faulty}}}\n"})
+    repo.git("branch", "--force", "topic")
+    repo.switch("topic")
+    repo.commit({ints: f"{helper}int Ints()\n{{\n    return totalElements / Positive(LEAST * rowCount);\n}}\n"})
+    with FakeModel() as model:
+        run(repo, model)
+
+    for wanted in ("1  constexpr int LEAST", "11  int Positive", f"{floats}:3  return totalElements"):
+        assert wanted in model.requests[0].text
+
+
 def test_a_failed_summary_leaves_the_factual_one(repo):
     with FakeModel(summary=[fake.refusal()]) as model:
         report = run(repo, model)

@@ -59,6 +59,14 @@ class Qwen(Quirks):
 class Grammar(Quirks):
     """A format is enforced token by token, so a tool call cannot come out beside one."""
 
+    def complaint(self, body):
+        try:
+            for call in (call for message in body["messages"] for call in message.get("tool_calls", ())):
+                json.loads(call["function"]["arguments"])
+        except ValueError:
+            return "invalid tool call arguments"
+        return None
+
     def adjust(self, body, message, usage):
         if _format(body) and message.pop("tool_calls", None):
             message["content"] = "{}"
@@ -76,7 +84,7 @@ class VllmWithoutToolParser(Vllm):
     def complaint(self, body):
         if "tools" in body and body.get("tool_choice", "auto") == "auto":
             return '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'
-        return None
+        return super().complaint(body)
 
 
 class Ollama(Grammar):
@@ -98,7 +106,7 @@ class LlamaCpp(Grammar):
     def complaint(self, body):
         if len(json.dumps(body)) // 4 > self.context:
             return "the request exceeds the available context size, try increasing it"
-        return None
+        return super().complaint(body)
 
 
 class LlamaCppWithSmallContext(LlamaCpp):
