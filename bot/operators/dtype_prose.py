@@ -20,9 +20,11 @@ _AND_OTHERS = re.compile(
     re.IGNORECASE,
 )
 _INTRODUCTION = re.compile(
-    r"(?<!不)支持|(?:类型|dtype)[\s*]*(?:为|是|浮点类型)|\b(?:(?:data ?|d)?types?(?: is| are| of)?|supports?|one of|must be)\b",
+    r"(?<!不)支持|(?:类型|dtype)[\s*]*(?:为|是|浮点类型)"
+    r"|\b(?:(?:data ?|d)?types?(?: is| are| of)?|supports?|one of|must be)\b",
     re.IGNORECASE | re.ASCII,
 )
+_LONGEST_CLAUSE = 200
 _CLAUSE_BREAK = re.compile(r"[。；;，]|\.\s|,\s")
 _ABOUT_SOMETHING_ELSE = re.compile(
     r"当|若|如果|推导|(?<!Tensor)(?<=[\w`])的(?:数据)?(?:类型)?[仅只]?$|\b(?:when|if|output|not|except)\b",
@@ -92,8 +94,11 @@ def lists_in_prose(prose: Passage) -> list[DtypeList]:
     lists = []
     for match in prose.matches(_INTRODUCTION):
         found = _list_at(prose.between(match.end(), prose.end))
-        clause = _CLAUSE_BREAK.split(prose.source[prose.start : match.start()])[-1]
+        clause = _CLAUSE_BREAK.split(prose.source[max(prose.start, match.start() - _LONGEST_CLAUSE) : match.start()])[
+            -1
+        ]
         if found and not _ABOUT_SOMETHING_ELSE.search(clause):
+            # "Its type is BOOL" says what is usual, not that nothing else is taken.
             is_typical = len(found.words) == 1 and match[0].endswith(("为", "是"))
             lists.append(replace(found, closed=False) if is_typical else found)
     return lists

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 Dtypes = frozenset[str]
 
@@ -42,6 +43,7 @@ def dtype_named(word: str) -> str | None:
     return _SPELLINGS.get(_bare(word))
 
 
+@lru_cache(maxsize=1024)
 def dtype_meant(word: str) -> str | None:
     """The data type that a misspelt name such as `UIN8` or `FLAOT16` stands for."""
     bare = _bare(word)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from bot.change.snapshot import Snapshot
 
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|[`*\\]|&nbsp;")
+_WIDEST_GAP = 500
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Passage:
 
     def comment_above(self, gap: re.Pattern[str]) -> "Passage | None":
         """The block comment before this passage, if only `gap` stands between them."""
-        end = self.source.rfind("*/", 0, self.start)
+        end = self.source.rfind("*/", max(self.start - _WIDEST_GAP, 0), self.start)
         if end < 0 or not gap.fullmatch(self.source, end + 2, self.start):
             return None
         return self.between(max(self.source.rfind("/*", 0, end), 0), end)

@@ -13,6 +13,7 @@ from bot.operators.values import literal_value
 from bot.syntax.lexing import split_arguments, strip_comments
 
 _REGISTRATION = re.compile(r"^[ \t]*REG_OP\(\s*(\w+)\s*\)", re.MULTILINE)
+_END = re.compile(r"OP_END_FACTORY_REG|^[ \t]*REG_OP\b", re.MULTILINE)
 _ENTRY = re.compile(r"\s*\.\s*([A-Z_]+)\s*(?=\()")
 _TYPE_WORD = re.compile(r"\b(?!TensorType\b|ge\b|DataType\b)[A-Za-z_]\w*")
 _PRESENCES: dict[str, Presence] = {"": "required", "OPTIONAL": "optional", "DYNAMIC": "dynamic"}
@@ -71,7 +72,7 @@ def proto_of(operator: Operator, op_type: str) -> Proto | None:
 
 def _proto(file: Passage, registration: re.Match[str]) -> Proto:
     start = file.group(registration)
-    entries = list(_entries(strip_comments(file.source[start.end :]), start.end_line))
+    entries = list(_entries(strip_comments(file.between(start.end, file.end).until(_END).text), start.end_line))
     aliases = {f'"{entry.arguments[0]}"': entry.arguments[1] for entry in entries if entry.macro == "DATATYPE"}
     ports = [
         entry._replace(arguments=[entry.arguments[0], aliases.get(entry.arguments[1], entry.arguments[1])])

@@ -8,8 +8,11 @@ from bot.operators.passage import Passage
 
 FIRST_PHASE = "GetWorkspaceSize"
 
-_PROTOTYPE = re.compile(r"\baclnnStatus\s+(aclnn\w+)\s*\(((?:[^()/;]|//.*|/\*(?s:.*?)\*/)*+)\)")
-_COMMENT_OR_PARAMETER = re.compile(r"//.*|/\*(?s:.*?)\*/|(?P<type>\w[^,/]*?[\s*&])(?P<name>\w+)(?=\s*(?:[,/=\[]|\Z))")
+_COMMENT = r"//.{0,500}+|/\*(?s:.{0,500}?)\*/"
+_PROTOTYPE = re.compile(rf"\baclnnStatus\s+(aclnn\w+)\s*\(((?:[^()/;]|{_COMMENT})*+)\)")
+_COMMENT_OR_PARAMETER = re.compile(
+    rf"{_COMMENT}|\b(?P<type>\w[^,/]{{0,100}}?[\s*&])(?P<name>\w++)(?=\s*+(?:[,/=\[]|\Z))"
+)
 
 
 class Argument(NamedTuple):

@@ -12,6 +12,7 @@ _ROW = re.compile(r"<tr\b[^<>]*>", re.IGNORECASE)
 _CELL = re.compile(r"<t[dh]\b([^<>]*)>", re.IGNORECASE)
 _CELL_END = re.compile(r"</t[dhr]>", re.IGNORECASE)
 _SPAN = re.compile(r"(row|col)span\s*=\s*[\"']?(\d{1,2})", re.IGNORECASE)
+_MOST_COLUMNS = 32
 _LINE = re.compile(r".+")
 _PIPE = re.compile(r"(?<!\\)\|")
 
@@ -57,7 +58,9 @@ def _html_rows(table: Passage) -> list[list[Passage]]:
             while column in grid.get(number, ()):
                 column += 1
             spans = {axis.lower(): int(count) for axis, count in _SPAN.findall(tag[1])}
-            places = dict.fromkeys(range(column, column + spans.get("col", 1)), content.until(_CELL_END))
+            places = dict.fromkeys(
+                range(column, min(column + spans.get("col", 1), _MOST_COLUMNS)), content.until(_CELL_END)
+            )
             for below in range(spans.get("row", 1)):
                 grid.setdefault(number + below, {}).update(places)
     return [[row[column] for column in sorted(row)] for row in grid.values()]

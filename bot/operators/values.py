@@ -9,6 +9,7 @@ from bot.operators.signature import Value
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?:f|u?l{0,2})", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“”'‘’]([^\"“”'‘’]*)[\"“”'‘’]")
 _LIST = re.compile(r"[{\[]([^{}\[\]]*)[}\]]")
+_TYPE_NAME = re.compile(r"(?:list_?)*u?(int|float|bool|str)(?:ing|\d+(?:_t)?)?")
 
 
 def literal_value(text: str) -> Value | None:
@@ -25,6 +26,12 @@ def literal_value(text: str) -> Value | None:
         return None if None in items else tuple(item for item in items if item is not None)
     dtype = dtype_named(text) if "DT_" in text else None
     return DTYPE_NUMBERS[dtype] if dtype else None
+
+
+def element_type(spelling: str) -> str | None:
+    """`int`, `float`, `bool` or `str` for an attribute's type or its items: `INT64`, `ListInt`, `list_float`."""
+    match = _TYPE_NAME.fullmatch(spelling.lower())
+    return match[1] if match else None
 
 
 def is_blank(value: Value) -> bool:

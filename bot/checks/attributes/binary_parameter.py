@@ -4,8 +4,8 @@
 entries. Reports a parameter that is required, optional or dynamic on one side only, one at another position, and an
 attribute of another type. Each is reported once for all the kernels and chips that repeat it.
 
-Left alone: parameters that only have another name, optional ones that a kernel leaves out, and a dynamic parameter
-that is listed as required or optional, as fixed-count kernels do.
+Left alone: parameters that only have another name, optional ones that only some kernels require, and a dynamic
+parameter that is listed as required or optional, as fixed-count kernels do.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,22 +14,14 @@ from typing import NamedTuple
 from bot.checks.attributes.wording import PRESENCES
 from bot.checks.grouping import Caused, grouped_rule
 from bot.checks.rule import Defect
-from bot.findings import Evidence
+from bot.findings import Evidence, Priority
 from bot.operators.binary_config import BinaryConfig, Slot, binary_configs
 from bot.operators.definition import definition_of
 from bot.operators.operator import Operator
 from bot.operators.prototypes import loosely
 from bot.operators.signature import Attribute, Parameter, Signature
+from bot.operators.values import element_type
 from bot.text import Text, code
-
-_ATTRIBUTE_FAMILIES = {
-    "int": "int",
-    "uint": "int",
-    "float": "float",
-    "str": "string",
-    "string": "string",
-    "bool": "bool",
-}
 
 
 class _Fault(NamedTuple):
@@ -39,6 +31,7 @@ class _Fault(NamedTuple):
     listed: Text
     expected: Text
     correction: str | None = None
+    priority: Priority = "P3"
 
 
 def find(operator: Operator) -> Iterator[Caused]:
@@ -59,9 +52,17 @@ def _faults(config: BinaryConfig, definition: Signature) -> Iterator[tuple[Slot,
     seen = set()
     for slot in (slot for kernel in config.kernels for slot in kernel):
         fault = _fault(slot, sections[slot.section])
-        if fault and (slot.section, slot.name, fault.key) not in seen:
+        if fault and (slot.section, slot.name, fault.key) not in seen and not _is_variant(config, slot, fault):
             seen.add((slot.section, slot.name, fault.key))
             yield slot, fault
+
+
+def _is_variant(config: BinaryConfig, slot: Slot, fault: _Fault) -> bool:
+    """Some kernels may require an optional parameter, as long as another does without it."""
+    if fault.correction != "optional":
+        return False
+    required = ({each.name for each in kernel if each.field("paramType") == "required"} for kernel in config.kernels)
+    return not all(slot.name in names for names in required)
 
 
 def _fault(slot: Slot, entries: Sequence[Parameter | Attribute]) -> _Fault | None:
@@ -74,19 +75,21 @@ def _fault(slot: Slot, entries: Sequence[Parameter | Attribute]) -> _Fault | Non
         return _attribute_fault(slot, declared)
     index = slot.fields.get("index", position)
     if index != position and slot.position != position:
-        listed, expected = (Text(f"at index {number}", f"位于下标 {number}") for number in (index, position))
-        return _Fault("index", declared, listed, expected)
+        listed, expected = (Text(f"index {number}", f"下标 {number}") for number in (index, position))
+        return _Fault("index", declared, listed, expected, priority="P2")
     presence = slot.field("paramType")
     if presence in PRESENCES and presence != declared.presence and declared.presence != "dynamic":
-        return _Fault("paramType", declared, PRESENCES[presence], PRESENCES[declared.presence], declared.presence)
+        # Only a kernel that demands what callers may omit turns a call away.
+        priority: Priority = "P2" if declared.presence == "optional" else "P3"
+        return _Fault(
+            "paramType", declared, PRESENCES[presence], PRESENCES[declared.presence], declared.presence, priority
+        )
     return None
 
 
 def _attribute_fault(slot: Slot, declared: Attribute) -> _Fault | None:
-    listed = loosely(slot.field("dtype")).rstrip("0123456789")
-    element = listed.replace("list", "")
-    family = "list" * listed.count("list") + _ATTRIBUTE_FAMILIES.get(element, "")
-    if not declared.type or element not in _ATTRIBUTE_FAMILIES or family == declared.type.lower():
+    listed, real = element_type(slot.field("dtype")), element_type(declared.type)
+    if not listed or not real or listed == real:
         return None
     return _Fault("dtype", declared, Text.same(code(slot.field("dtype"))), Text.same(code(declared.type)))
 
@@ -97,12 +100,13 @@ def _defect(config: BinaryConfig, definition: Signature, slot: Slot, fault: _Fau
         path=place.path,
         line=place.line,
         subject=f"{config.chip} {slot.section} {slot.name} {fault.key}",
+        priority=fault.priority,
         title=Text(
             f"The binary list and the definition disagree on {name}", f"二进制配置与算子定义对 {name} 的描述不一致"
         ),
         body=Text(
-            f"The kernels for {code(config.chip)} are listed with {name} {fault.listed.en}, but the definition has it "
-            f"{fault.expected.en}. They are built for a signature that the operator does not have.",
+            f"The kernels for {code(config.chip)} are listed with {name} as {fault.listed.en}, but the definition has "
+            f"it as {fault.expected.en}. They are built for a signature that the operator does not have.",
             f"{code(config.chip)} 的配置把 {name} 写作{fault.listed.zh}，算子定义中却是{fault.expected.zh}，"
             "预编译内核对应的签名与算子不符。",
         ),

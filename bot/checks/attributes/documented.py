@@ -1,17 +1,19 @@
 """The README or the proto's comment describes an attribute or input otherwise than it is declared.
 
-Reports a stated default that neither the proto nor the definition has (P2), and, as P3, something that is called
-optional though both require it, or an attribute that the proto's comment lists among the inputs.
+Reports a stated default that neither the proto nor the definition has (P2). As P3 it reports another type, something
+that is called optional though both require it, and an attribute that the proto's comment lists as an input tensor.
 
-Left alone: defaults that are described in words, other spellings of one value, and anything on which the proto and
-the definition disagree, which another rule reports.
+Left alone: defaults that are described in words, other spellings of one value, widths (INT32 for an `Int`), and
+anything on which the proto and the definition disagree, which another rule reports.
 """
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from bot.checks.attributes.wording import shown_default
-from bot.checks.rule import Defect, OperatorRule
+from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect
 from bot.findings import Evidence, Priority
 from bot.operators.definition import definition_of
 from bot.operators.description import Description
@@ -19,113 +21,143 @@ from bot.operators.operator import Operator
 from bot.operators.pages import readme_descriptions
 from bot.operators.passage import Passage
 from bot.operators.proto import protos
-from bot.operators.signature import Signature, Value
-from bot.operators.values import literal_value, same_value
+from bot.operators.signature import Attribute, Parameter, Signature, Value
+from bot.operators.values import element_type, literal_value, same_value
 from bot.text import Text, code
 
 _STATED_DEFAULT = re.compile(
-    r"(?:默认取?值?|\bdefaults?(?: value)?)[\s*]*(?:为|是|to\b|is\b|[:：=])?[\s*`]*"
+    r"(?:默认取?值?|\bdefaults?(?: value)?)[\s*]*+(?:为|是|to\b|is\b|[:：=])?[\s*`]*+"
     r"(\"[^\"\n]*\"|“[^”\n]*”|[{\[][^{}\[\]\n]*[}\]]|true|false|[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?f?)"
     r"(?!\w|\.\d|\s*[-/*^×~(]\s*\d|时|维|轴| is not)",
     re.IGNORECASE | re.ASCII,
 )
-_CALLED_OPTIONAL = re.compile(r"可选|\A\w+\W*:\s*(?:an? )?optional\b", re.IGNORECASE)
+_CALLED_OPTIONAL = re.compile(r"\w+\W*:\s*(?:an? )?optional\b", re.IGNORECASE)
 
 
-def check(operator: Operator) -> Iterator[Defect]:
-    for proto in protos(operator):
-        signatures = [proto.signature, *filter(None, [definition_of(operator, proto.signature.op_type)])]
-        for description in proto.descriptions():
-            yield from _check(description, signatures, description.place.plain)
-            yield from _wrong_heading(description, proto.signature)
-        if len(protos(operator)) == 1:
-            for description in readme_descriptions(operator):
-                yield from _check(description, signatures, description.kind)
+class _Misstatement(NamedTuple):
+    kind: str
+    place: Passage
+    body: Text
+    priority: Priority = "P3"
+    values: str = ""
 
 
-def _check(description: Description, signatures: list[Signature], label: str) -> Iterator[Defect]:
-    attributes = [each for signature in signatures if (each := signature.attribute(description.name))]
-    entries = attributes or [
-        each for signature in signatures for each in signature.inputs if each.name == description.name
+def find(operator: Operator) -> Iterator[Caused]:
+    for description, signatures in _described(operator):
+        name, first = description.name, signatures[0]
+        if attributes := [each for signature in signatures if (each := signature.attribute(name))]:
+            wrong = _default(description, attributes) or _type(description, attributes)
+            wrong = wrong or _heading(description, first) or _presence(description, attributes)
+        else:
+            inputs = [each for signature in signatures for each in signature.inputs if each.name == name]
+            wrong = _presence(description, inputs)
+        declared = first.attribute(name) or next(iter(first.variants(name)), None)
+        if wrong and declared:
+            yield (wrong.place.path, wrong.kind), _defect(name, wrong, first.path, declared.line)
+
+
+def _described(operator: Operator) -> Iterator[tuple[Description, list[Signature]]]:
+    """Each description with the declarations that it is about, the proto first."""
+    registered = [
+        [proto.signature, *filter(None, [definition_of(operator, proto.signature.op_type)])]
+        for proto in protos(operator)
     ]
-    if not entries or (not signatures[0].attribute(description.name) and attributes):
-        return
-    name = code(description.name)
-    declared_at = Evidence(signatures[0].path, entries[0].line, Text(f"{name} is declared here", f"{name} 在此声明"))
+    for proto, signatures in zip(protos(operator), registered, strict=True):
+        yield from ((description, signatures) for description in proto.descriptions())
+    if not registered and (definition := definition_of(operator)):
+        registered = [[definition]]
+    if len(registered) == 1:
+        yield from ((description, registered[0]) for description in readme_descriptions(operator))
+
+
+def _default(description: Description, attributes: list[Attribute]) -> _Misstatement | None:
     stated = [description.place.group(match, 1) for match in description.place.matches(_STATED_DEFAULT)]
     defaults = [each.default for each in attributes if each.default is not None]
-    if len(stated) == 1 and attributes and attributes[0].default is not None and _contradicts(stated[0].text, defaults):
-        said, real = code(stated[0].text), shown_default(attributes[0])
-        body = Text(
-            f"The text says that {name} defaults to {said}, but it is declared with {real}. Whoever leaves it out gets "
-            "other behaviour than documented.",
-            f"文档称 {name} 默认为 {said}，声明的默认值却是 {real}，省略它的用户会得到与文档不同的行为。",
-        )
-        yield _defect(description, stated[0], f"default {stated[0].text} {defaults[0]}", body, declared_at, "P2")
-    elif _CALLED_OPTIONAL.search(label) and all(each.presence == "required" for each in entries):
-        body = Text(
-            f"The text calls {name} optional, but it is declared as required.",
-            f"文档称 {name} 可选，声明中它却是必选的。",
-        )
-        yield _defect(description, description.place, "optional", body, declared_at, "P3")
-
-
-def _contradicts(stated: str, defaults: list[Value]) -> bool:
-    value = literal_value(stated)
-    readings = [value, literal_value(value)] if isinstance(value, str) else [value]
-    readings += [each[0] for each in readings if isinstance(each, tuple) and len(each) == 1]
-    comparable = [
-        (reading, default) for reading in readings for default in defaults if _is_comparable(reading, default)
-    ]
-    return bool(comparable) and not any(
-        reading is not None and same_value(reading, default) for reading, default in comparable
+    if len(stated) != 1 or attributes[0].required or attributes[0].default is None:
+        return None
+    pairs = [(reading, default) for reading in _readings(stated[0].text) for default in defaults]
+    if not any(_are_comparable(*pair) for pair in pairs) or any(same_value(*pair) for pair in pairs):
+        return None
+    name, said, real = code(description.name), code(stated[0].text), shown_default(attributes[0])
+    body = Text(
+        f"The text says that {name} defaults to {said}, but it is declared with {real}. Whoever leaves it out gets "
+        "other behaviour than documented.",
+        f"文档称 {name} 默认为 {said}，声明的默认值却是 {real}，省略它的用户会得到与文档不同的行为。",
     )
+    return _Misstatement("default", stated[0], body, "P2", f"{literal_value(stated[0].text)} {defaults[0]}")
 
 
-def _is_comparable(reading: Value | None, default: Value) -> bool:
-    return any(isinstance(reading, kind) and isinstance(default, kind) for kind in (str, tuple, int | float))
+def _readings(stated: str) -> list[Value]:
+    """Prose puts quotes round any value: `"1"` may be the string or the number."""
+    value = literal_value(stated)
+    unquoted = literal_value(value) if isinstance(value, str) else None
+    return [each for each in (value, unquoted) if each is not None]
 
 
-def _wrong_heading(description: Description, proto: Signature) -> Iterator[Defect]:
-    attribute = proto.attribute(description.name)
+def _are_comparable(one: Value, other: Value) -> bool:
+    return any(isinstance(one, kind) and isinstance(other, kind) for kind in (str, tuple, int | float))
+
+
+def _type(description: Description, attributes: list[Attribute]) -> _Misstatement | None:
+    cell = description.dtype_cell
+    stated, declared = element_type(cell.plain) if cell else None, {element_type(each.type) for each in attributes}
+    if not cell or not stated or stated in declared or None in declared or "属性" not in description.kind:
+        return None
+    name, said, real = code(description.name), code(cell.plain), code(attributes[0].type)
+    body = Text(
+        f"The table gives the type of {name} as {said}, but it is declared as {real}.",
+        f"表格中 {name} 的类型是 {said}，声明的却是 {real}。",
+    )
+    return _Misstatement("type", cell, body, values=f"{stated} {attributes[0].type}")
+
+
+def _heading(description: Description, proto: Signature) -> _Misstatement | None:
     if (
-        attribute
-        and description.kind == "input"
-        and not proto.variants(description.name)
-        and "ensor" in description.place.text
+        description.kind != "input"
+        or proto.variants(description.name)
+        or "tensor" not in description.place.text.lower()
     ):
-        name = code(description.name)
-        body = Text(
-            f"The comment describes {name} as an input tensor, but it is registered as an attribute.",
-            f"注释把 {name} 描述为输入张量，注册时它却是属性。",
-        )
-        declared_at = Evidence(proto.path, attribute.line, Text("registered as an attribute", "此处注册为属性"))
-        yield _defect(description, description.place, "input", body, declared_at, "P3")
-
-
-def _defect(
-    description: Description, place: Passage, subject: str, body: Text, declared_at: Evidence, priority: Priority
-) -> Defect:
+        return None
     name = code(description.name)
+    body = Text(
+        f"The comment describes {name} as an input tensor, but it is registered as an attribute.",
+        f"注释把 {name} 描述为输入张量，注册时它却是属性。",
+    )
+    return _Misstatement("input", description.place, body)
+
+
+def _presence(description: Description, declared: list[Attribute] | list[Parameter]) -> _Misstatement | None:
+    is_called_optional = "可选" in description.kind or _CALLED_OPTIONAL.match(description.place.plain)
+    if not is_called_optional or {each.presence for each in declared} != {"required"}:
+        return None
+    name = code(description.name)
+    body = Text(
+        f"The text calls {name} optional, but it is declared as required.", f"文档称 {name} 可选，声明中它却是必选的。"
+    )
+    return _Misstatement("optional", description.place, body)
+
+
+def _defect(parameter: str, wrong: _Misstatement, declared_in: str, declared_on: int) -> Defect:
+    name, document = code(parameter), wrong.place.path.rpartition("/")[2]
     return Defect(
-        path=place.path,
-        line=place.line,
-        subject=f"{description.name} {subject}",
-        priority=priority,
+        path=wrong.place.path,
+        line=wrong.place.line,
+        subject=f"{document} {parameter} {wrong.kind} {wrong.values}",
+        priority=wrong.priority,
         title=Text(f"The description of {name} differs from its declaration", f"{name} 的说明与其声明不一致"),
-        body=body,
+        body=wrong.body,
         advice=Text(
             "Correct the text, or the declaration if the text is what was meant.",
             "请更正说明；若说明才是预期行为，则修改声明。",
         ),
-        evidence=(declared_at,),
+        evidence=(Evidence(declared_in, declared_on, Text(f"{name} is declared here", f"{name} 在此声明")),),
     )
 
 
-RULE = OperatorRule(
+RULE = grouped_rule(
     id="documented-attribute-differs",
     category="attr-drift",
     priority="P2",
-    check=check,
+    find=find,
     roles=("readme", "proto", "definition"),
 )

@@ -60,5 +60,5 @@ def _overlap(one: str, other: str) -> bool:
 
 
 RULE = grouped_rule(
-    id="readme-names-another-operator", category="doc-drift", priority="P3", find=find, roles=("readme",)
+    id="readme-names-another-operator", category="doc-drift", priority="P3", find=find, roles=["readme"]
 )

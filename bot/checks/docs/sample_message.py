@@ -17,7 +17,8 @@ from bot.operators.prototypes import api_of
 from bot.text import Text, code
 
 _CHECKED_CALL = re.compile(
-    r'=\s*(?P<called>aclnn\w+)\s*\([^;]*\);\s*(?:CHECK_\w+|if)\s*\([^;"]*"(?P<named>aclnn\w+) failed', re.ASCII
+    r'=\s*(?P<called>aclnn\w+)\s*\([^;]{0,2000}\);\s*(?:CHECK_\w+|if)\s*\([^;"]{0,200}"(?P<named>aclnn\w+) failed',
+    re.ASCII,
 )
 
 

@@ -45,7 +45,7 @@ def _generated_contract(operator: Operator, function: str, parameter: str) -> Co
 
 
 def _declared_name(definition: Signature, prototype: Prototype | None, parameter: str) -> str:
-    """A generated function takes the definition's inputs and then its outputs, so a page's own names map by position."""
+    """A generated function takes the inputs and then the outputs, so a page's own names map by position."""
     tensors = [argument.stem for argument in prototype.arguments if argument.is_tensor] if prototype else []
     stem = stem_of(parameter)
     if definition.variants(stem) or stem not in tensors or len(tensors) != len(definition.parameters):

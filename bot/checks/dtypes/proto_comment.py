@@ -35,4 +35,4 @@ def _contract(operator: Operator, proto: Proto, name: str) -> Contract | None:
     return Contract(declared, declared & (built or declared), source, evidence, is_enforced=False)
 
 
-RULE = comparison_rule("proto-comment-dtypes-differ", comparisons, Text("the proto's comment", "原型注释"), ("proto",))
+RULE = comparison_rule("proto-comment-dtypes-differ", comparisons, Text("the proto's comment", "原型注释"), ["proto"])

@@ -53,7 +53,7 @@ def _declared_names(rows: list[Description], signature: Signature | None) -> dic
     """The registered name for each row that has another, where the table clearly lists the same parameters."""
     if not signature:
         return {}
-    names = {}
+    names: dict[str, str] = {}
     for kind, parameters in (("输入", signature.inputs), ("输出", signature.outputs)):
         listed = [row.name for row in rows if kind in row.kind]
         pairs = [

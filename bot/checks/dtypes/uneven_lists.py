@@ -1,7 +1,7 @@
 """An operator definition's positional dtype or format lists have different lengths.
 
 The i-th entries of all lists form one combination, so a dtype that is added to one parameter alone shifts or breaks
-the rest, and the operator's build refuses the definition.
+the combinations after it.
 
 Left alone: `DataTypeList` and `FormatList`, which are combined freely, and lists that cannot be resolved.
 """
@@ -60,4 +60,4 @@ def _uneven(definition: Signature, parameters: list[Parameter]) -> Defect | None
     )
 
 
-RULE = OperatorRule(id="dtype-lists-uneven", category="dtype-drift", priority="P1", check=check, roles=("definition",))
+RULE = OperatorRule(id="dtype-lists-uneven", category="dtype-drift", priority="P1", check=check, roles=["definition"])
