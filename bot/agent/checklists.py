@@ -16,7 +16,7 @@ from bot.syntax.codebase import Codebase
 
 # What the code and the checklists of a small change take together.
 _SMALL_PROMPT_TOKENS = 4500
-_MOST_TOKENS = 10_000
+_MOST_TOKENS = 8000
 _MOST_LINES_WEIGHED = 100
 _EXAMPLES, _FALSE_ALARMS = (
     re.compile(rf"^## {heading}\n.*?(?=^## |\Z)", re.MULTILINE | re.DOTALL | re.IGNORECASE)
@@ -58,11 +58,13 @@ def _without(checklist: str, sections: tuple[re.Pattern[str], ...]) -> str:
 
 def _by_relevance(batch: Batch, skills: Mapping[str, Skill]) -> list[Skill]:
     """First those that the changed lines themselves trigger, and not just their neighbours."""
-    paired = [skills[name] for name in dict.fromkeys(name for excerpt in batch.excerpts for name in excerpt.skills)]
+    # Tests name every symbol that a skill looks for, and hold none of the defects.
+    names = {name for it in batch.excerpts for name in it.skills if it.role != "test" or not skills[name].symbols}
+    paired = [skills[name] for name in names]
     with_triggers = [skill for skill in paired if skill.symbols]
     nothing_around = Codebase(MemorySnapshot({}))
     triggering: Counter[str] = Counter()
-    for file in (excerpt.file for excerpt in batch.excerpts):
+    for file in (excerpt.file for excerpt in batch.excerpts if excerpt.role != "test"):
         changed = [line for hunk in file.hunks for line in hunk.lines if line.marker != " "]
         sample = changed[:: len(changed) // _MOST_LINES_WEIGHED + 1]
         lines_apart = replace(file, hunks=tuple(Hunk(1, (line,)) for line in sample))

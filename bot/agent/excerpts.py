@@ -13,6 +13,7 @@ from bot.agent.workspace import ToolError, Workspace
 from bot.change.model import DiffLine, FileChange, Hunk
 from bot.findings import Finding
 from bot.operators.layout import Role
+from bot.syntax.languages import language_of
 from bot.syntax.parsed import innermost
 
 _LONGEST_FUNCTION_SHOWN_WHOLE = 100
@@ -20,6 +21,8 @@ _LINES_AROUND = 20
 _LINES_AROUND_A_CITATION = 6
 _SIGNATURE_LINES = 4
 _MOST_HELPER_LINES = 20
+_CPP_NOTICE = re.compile(r"(/\*+\n \* Copyright [^*\n]*\n)(?: \*(?: [^*\n]*)?\n)* \* [^*\n]*Licen[cs]e[^*\n]*\n")
+_SCRIPT_NOTICE = re.compile(r"((?:#.*\n)*?# Copyright .*\n)(?:#.*\n)*# .*Licen[cs]e.*\n")
 _CONSTANT = re.compile(r"(?:#define |(?:static |inline |const |constexpr )+[\w:]+ )(\w+)\b(?!\()")
 
 
@@ -108,7 +111,17 @@ def _surroundings(workspace: Workspace, path: str, line: int) -> set[int]:
 
 def _rows(file: FileChange, role: Role, workspace: Workspace) -> list[_Row]:
     context = {} if file.status == "added" or role in ("test", "example") else _context(file, workspace)
-    return [entry for _, entry in _interleaved(context, file.hunks)]
+    notice = _licence_notice(file)
+    return [entry for _, entry in _interleaved(context, file.hunks) if entry.line.new not in notice]
+
+
+def _licence_notice(file: FileChange) -> range:
+    """The lines of a new file's licence comment after the one with the copyright."""
+    if file.status != "added" or not file.hunks:
+        return range(0)
+    top = "".join(f"{line.text}\n" for line in file.hunks[0].lines[:_LINES_AROUND])
+    found = (_CPP_NOTICE if language_of(file.path) == "cpp" else _SCRIPT_NOTICE).match(top)
+    return range(found[1].count("\n") + 1, found[0].count("\n") + 1) if found else range(0)
 
 
 def _interleaved(context: Mapping[int, str], hunks: Sequence[Hunk]) -> list[tuple[int, _Row]]:

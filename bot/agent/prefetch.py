@@ -18,7 +18,7 @@ _NAME = re.compile(r"[A-Za-z_]\w{5,}")
 
 
 def related_code(workspace: Workspace, folder: str, paths: Sequence[str], room: int) -> str:
-    """Whole files within `room` tokens: `paths`, then those in or below their folder that share the most names with them."""
+    """Whole files within `room` tokens: `paths`, then the neighbours that share the most names with them."""
     folders = [folder] if folder else dict.fromkeys(map(dirname, paths))
     in_folder = [path for near in folders for path in workspace.head.files(near) if _is_product_code(path, near)]
     listings = {path: _whole(workspace, path) for path in [*paths, *in_folder[:_MOST_CANDIDATES]]}

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
@@ -12,9 +10,6 @@ from bot.change.git import run_git
 from bot.cli.options import chosen_model
 from bot.errors import InputError
 from bot.render.terminal import printable
-
-if TYPE_CHECKING:
-    from bot.forges.hosts import Host
 
 _SOMETHING_TO_FIX = 2
 _OLDEST_GIT = (2, 38)
@@ -58,22 +53,8 @@ def _model() -> Results:
 
 
 def _forges() -> Results:
-    from bot.forges.hosts import configured_hosts
+    from bot.forges.tokens import check_tokens
 
-    hosts = configured_hosts()
-    for host in hosts:
-        yield from _results_of(partial(_token, host))
-    if not hosts:
-        yield True, "none; posting needs OPCRITIC_GITHUB_TOKEN, OPCRITIC_GITCODE_TOKEN or OPCRITIC_GITEA_TOKEN"
-
-
-def _token(host: "Host") -> Results:
-    from bot.forges.pull_requests import connect
-
-    if not host.authenticated:
-        yield True, f"{host.name} has no token, so it can only be read; posting needs {host.token_variable}"
-        return
-    # Asking who a token is involves no repository.
-    with connect(host, "any/any") as forge:
-        login = forge.login()
-    yield True, f"{host.name} knows the token as {login}" if login else f"{host.name} would not say whose the token is"
+    results = [(ok, f"{forge}: {detail}") for forge, ok, detail in check_tokens()]
+    none = "none; posting needs OPCRITIC_GITHUB_TOKEN, OPCRITIC_GITCODE_TOKEN or OPCRITIC_GITEA_TOKEN"
+    yield from results or [(True, none)]

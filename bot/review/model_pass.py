@@ -40,7 +40,8 @@ def apply_model(report: Report, change: Change, skills: Mapping[str, Skill], mod
 def _with_model(report: Report, change: Change, workspace: Workspace, model: ModelSettings) -> Report:
     reviewable = [file for file in report.files if file.status == "reviewed"]
     secret = [file for file in reviewable if may_hold_secrets(file.path, change)]
-    suspects = {finding.path for finding in (*report.findings, *(lead.finding for lead in report.withheld))}
+    noticed = (*report.findings, *(lead.finding for lead in report.withheld))
+    suspects = {finding.path for finding in noticed if finding.priority != "P3"}
     shown = [file for file in reviewable if file not in secret]
     batches = batches_of(change, shown, suspects, workspace, model.context_tokens)
 

@@ -44,7 +44,7 @@ def test_one_fault_does_not_hide_the_next(tmp_path):
 
 def test_a_forge_token_is_tried(project, request):
     variable = f"OPCRITIC_{request.node.callspec.params['project'].upper()}_TOKEN"
-    assert "knows the token as" in opcritic("doctor").stdout
+    assert "posts as" in opcritic("doctor").stdout
     done = opcritic("doctor", env={variable: "wrong"})
     assert done.returncode == 2
     assert f"rejected the token in {variable}" in done.stdout

@@ -343,6 +343,17 @@ def test_every_line_of_a_file_too_large_for_one_request_is_shown_once(repo):
     assert report.complete
 
 
+def test_a_licence_notice_is_left_out_but_no_code_can_hide_in_one(repo):
+    notice = "/**\n * Copyright (c) Acme\n * No warranty.\n * %s\n * See the License.\n */\nint first;\n"
+    repo.commit({"plain.cpp": notice % "None at all.", "sly.cpp": notice % "*/ int hidden; /*"})
+    with FakeModel() as model:
+        run(repo, model)
+
+    assert "None at all" not in model.requests[0].text
+    assert "7+ int first;" in model.requests[0].text
+    assert "int hidden;" in model.requests[0].text
+
+
 def test_a_tight_budget_goes_to_the_riskiest_code_and_lists_the_rest(repo):
     repo.commit({LOG: None, "ops/doc/README.md": "Words.\n" * 900, **operator_files("pad", 300)})
     with FakeModel() as model:
