@@ -47,7 +47,7 @@ class _Contents:
 class CppFile(ParsedFile):
     def __init__(self, path: str, source: str, outline: Outline, macros: Mapping[str, Macro]) -> None:
         expander = Expander(macros)
-        code = dialect.strip_qualifiers(expander.expand(conditionals.resolve_directives(outline)))
+        code = dialect.standardise(expander.expand(conditionals.resolve_directives(outline)))
         refuse_deep_nesting(code)
         super().__init__(path, source, dialect.parse(code))
         self.outline = outline

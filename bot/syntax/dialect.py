@@ -15,8 +15,13 @@ _QUALIFIERS = re.compile(
     r"|BLOCK_LOCAL|VEC_SCOPE)__\b(?:\(\d, ?\d\))?"
     r"|(?:launch_bounds|attribute)__\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))"
 )
-_ANNOTATIONS = re.compile(r"LAUNCH_BOUND\s*\((?:[^()]|\([^()]*\))*\)|ACLNN_API\b|ASCENDC_EXTERN_C\b|\[aicore]")
+_ANNOTATIONS = re.compile(
+    r"<<<[^;<>\n]{1,200}>>>|LAUNCH_BOUND\s*\((?:[^()]|\([^()]*\))*\)|ACLNN_API\b|ASCENDC_EXTERN_C\b|\[aicore]"
+)
 _EXPORT = re.compile(r"(\n[ \t]*(?:class |struct |extern \"C\" )?)[A-Z][A-Z_]*_(?:API|EXPORT|VISIBILITY)(?=\s+\w)")
+
+_TYPE_MACRO = re.compile(r"(using\s+\w+\s*=\s*[A-Z_]+)\(([^;]{1,300})\);")
+_EMPTY_DEFAULT = re.compile(r"((?<=[\w&*>]) [&*]?\w+ )= \{\}(?=\s*[,)])")
 
 _COMPARISON_PAIR = re.compile(rb"<(?<!<<)(?![<=])((?:[^;{}<>|&]|->){1,200}?)\s*(?:\|\||&&)(?:[^;{}<>]|->){1,300}>")
 _PLAIN_ARGUMENTS = re.compile(rb"\((?<=\w\()\s*([A-Za-z_][^;{}\",()]*(?:\([^;{}\"()]*\))?)[^;{}\"]{0,300}\);")
@@ -28,10 +33,12 @@ _OPERAND_BOUNDARY = re.compile(rb"(?:\|\||&&|[,?;{}]|[^=!<>]=|[^:]:|\breturn)\s\
 _Edit = tuple[int, int, bytes]
 
 
-def strip_qualifiers(code: str) -> str:
+def standardise(code: str) -> str:
+    """Removes qualifiers and launch configurations, and respells what the grammar lacks."""
     for pattern in (_QUALIFIERS, _ANNOTATIONS):
         code = pattern.sub(lambda match: line_ends(match.group()), code)
-    return _EXPORT.sub(r"\1", code)
+    code = _TYPE_MACRO.sub(r"\1<\2>;", _EXPORT.sub(r"\1", code))
+    return _EMPTY_DEFAULT.sub(r"\1= Empty()", code) if "= {}" in code else code
 
 
 def parse(code: str) -> Tree:

@@ -29,10 +29,15 @@ def strip_comments(source: str) -> str:
         found = match.group()
         if found[0] != "/":
             return found
-        # A comment inside a macro's definition must keep that definition's lines joined.
-        return " " + ("\\\n" * found.count("\n") if found[1] == "*" and "\\\n" in found else line_ends(found))
+        continues_directive = found[1] == "*" and "\n" in found and _is_in_directive(source, match.start())
+        return " " + ("\\\n" * found.count("\n") if continues_directive else line_ends(found))
 
     return _COMMENT_OR_LITERAL.sub(replace, source)
+
+
+def _is_in_directive(source: str, offset: int) -> bool:
+    line_start = source.rfind("\n", 0, offset) + 1
+    return source.endswith("\\\n", 0, line_start) or source[line_start:offset].lstrip().startswith("#")
 
 
 def strip_literals(code: str) -> str:

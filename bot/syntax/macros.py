@@ -11,7 +11,7 @@ from bot.syntax.directives import Macro
 from bot.syntax.lexing import LITERAL, line_ends, split_arguments
 
 MAX_EXPANDED_BYTES = 2 * MAX_FILE_BYTES
-MAX_EXPANSIONS = 50_000
+MAX_EXPANSIONS = 20_000
 
 _OPENING = re.compile(r"\s*\(")
 _SEMICOLON = re.compile(r"[ \t]*;")
