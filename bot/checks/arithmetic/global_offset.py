@@ -97,7 +97,14 @@ def _overflows(sizes: Sizes, loss: Product | Store) -> bool:
     parts = [sizes.of(site) for site in sites if sizes.origins.constant(site) is None]
     from_shape = sum(part is not None and bool(part.reads) for part in parts)
     unknown = sum(part is None or not (part.reads or part.is_exact or part.value > 1) for part in parts)
+    if from_shape >= 2 and size and any(_is_outermost(sizes, read) for read in size.reads):
+        return True
     return len(parts) >= _FACTORS_OF_A_VOLUME and from_shape >= 1 and unknown >= 1
+
+
+def _is_outermost(sizes: Sizes, read: Site) -> bool:
+    """The first dimension times another spans a whole matrix, while two inner ones span only a plane."""
+    return any(sizes.origins.constant(read.at(axis)) == 0 for axis in arguments(read.node))
 
 
 def _defect(sizes: Sizes, group: list[_Overflow]) -> Defect:

@@ -1,7 +1,7 @@
 """An element count is stored in 32 bits on the host.
 
 Reports a variable, member, tiling field, result or cast of 32 bits or fewer that takes a tensor's element count, a
-product of three or more dimensions, or something as large computed from them.
+product of three or more dimensions, or such a size in bytes.
 
 Leaves alone single dimensions, sizes that were divided among the cores or clamped, values that are only logged, and
 operators whose host code holds sizes against a 32-bit limit.
@@ -12,30 +12,57 @@ from collections.abc import Iterator
 from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, size_origin
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import other_sites, related, sizes_for
-from bot.operators.dataflow.sizes import ELEMENTS, Size
-from bot.syntax.nodes import ancestors, callee
+from bot.operators.dataflow.sites import Site
+from bot.operators.dataflow.sizes import DIVIDING, ELEMENTS, Size, Sizes, factors
+from bot.syntax.logs import is_log_name
+from bot.syntax.nodes import ancestors, callee, operator
 from bot.text import Text, code
+
+_LARGEST_ELEMENT = 8
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
     sizes = sizes_for(source)
-    stores = (store for store in narrow_stores(sizes, sizes.origins.file(source.path)) if not _is_logged(store))
-    lost = [(store, size) for store in stores if (size := lost_size(sizes, store)) and size.value >= 2**31]
+    stores = (store for store in narrow_stores(sizes, sizes.origins.file(source.path)) if not _is_incidental(store))
+    lost = [(store, size) for store in stores if (size := lost_size(sizes, store)) and _is_volume(sizes, store, size)]
     if not lost or sizes.minds_32_bits(source.path):
         return
     for group in related(lost, lambda found: found[0].site):
         yield _defect(*group[0], [store for store, _ in group])
 
 
-def _is_logged(store: Store) -> bool:
-    return any("LOG" in callee(outer) for outer in ancestors(store.site.node))
+def _is_incidental(store: Store) -> bool:
+    """In a log, a clamp or a rounding helper."""
+    function = store.site.function
+    calls = (callee(outer) for outer in ancestors(store.site.node))
+    is_rounding = function is not None and DIVIDING.fullmatch(function.name) is not None
+    return is_rounding or any(is_log_name(name) or name == "min" for name in calls)
+
+
+def _is_volume(sizes: Sizes, store: Store, size: Size) -> bool:
+    """A count of elements or bytes. Sums and shares depend on one another in ways that the estimate cannot see."""
+    origins = sizes.origins
+    parts = (source.at(part) for source in origins.copies(store.site) for part in factors(source.node))
+    return size.value >= ELEMENTS and not any(
+        _is_share(sizes, source) for part in parts for source in origins.copies(part)
+    )
+
+
+def _is_share(sizes: Sizes, part: Site) -> bool:
+    size = sizes.of(part)
+    is_count_of_cores = size is not None and not size.reads and size.value > _LARGEST_ELEMENT
+    return (
+        is_count_of_cores or operator(part.node) in ("+", "-", "/") or DIVIDING.fullmatch(callee(part.node)) is not None
+    )
 
 
 def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
     kind, limit = code(store.integer.name), limit_of(store.integer)
     holder, value = code(store.name or store.site.text), code(store.site.text)
     wrapped = store.integer.wrap(store.integer.max + 1)
-    is_whole_tensor = size.value == ELEMENTS and store.integer.bits == 32
+    sides = f"65536, {(store.integer.max + 1) // 65536}"
+    is_count = any(callee(read.node) == "GetShapeSize" for read in size.reads)
+    witness = f"shape [{sides}]" if is_count else f"the multiplied dimensions are [{sides}]"
     return Defect(
         path=store.site.path,
         line=store.site.line,
@@ -51,7 +78,7 @@ def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
             "Use `int64_t` here and in the fields that take the value, or reject sizes that do not fit.",
             "请将此处及接收该值的字段改为 `int64_t`，或拒绝超出范围的输入。",
         ),
-        witness=f"{limit} elements, such as [65536, {(store.integer.max + 1) // 65536}]" if is_whole_tensor else None,
+        witness=witness if size.value == ELEMENTS and store.integer.bits == 32 else None,
         evidence=(*other_sites(store.site, [other.site for other in alike]), *size_origin(size, store.site)),
     )
 

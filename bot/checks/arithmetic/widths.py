@@ -112,9 +112,11 @@ def narrow_products(sizes: Sizes, file: CppFile, within: Node | None = None) -> 
                 yield Product(Site(file, node), integer)
 
 
-def wrapping_factors(sizes: Sizes, product: Product) -> str:
-    """Values of the factors at which the product wraps, such as `rows = 65536, cols = 65536`."""
+def wrapping_factors(sizes: Sizes, product: Product) -> str | None:
+    """Values of the factors at which the product wraps, such as `rows = 65536, cols = 65536`, if all are understood."""
     parts = [product.site.at(strip_casts(node)) for node in factors(product.site.node)]
+    if any(sizes.of(part) is None for part in parts):
+        return None
     fixed = {part: size.value for part in parts if (size := sizes.of(part)) and size.is_exact and not size.reads}
     free = [part for part in parts if part not in fixed]
     missing = (product.integer.max + 1) / max(prod(fixed.values()), 1)

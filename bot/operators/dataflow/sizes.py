@@ -57,6 +57,8 @@ _CHIP_CALLS = {
 DIVIDING = re.compile(r"(?:Get|Safe)?(?:Ceil|Floor)_?Div\w*|Div(?:Ceil|Up)|CeilA2B|Ceil|GetCeilInt", re.IGNORECASE)
 ALIGNING = re.compile(r"(?:Ceil|Floor|Up|Down)?Align(?:Up|Down|ed)?|Round(?:Up|Down)", re.IGNORECASE)
 _NARROW_LIMIT = re.compile(r"max|limit|32|\d{10}|0x\w{8}", re.IGNORECASE)
+_VALIDATING = re.compile(r"check|valid|verify|capable|support|analy[sz]e|pars|get|set|init", re.IGNORECASE)
+_SIDE_INPUT = re.compile(r"gamma|beta|bias|scale|mean|rstd", re.IGNORECASE)
 _ON_CHIP_NAME = re.compile(r"(?:\A|_)(?:ub|tile)|Ub(?![a-z])|UB|Tile")
 
 
@@ -144,7 +146,8 @@ class Sizes:
         if name in _COUNTS and _is_read_on_the_host(site):
             return None
         if name in _COUNTS or name in ("GetDim", "GetDimSize"):
-            return Size(ELEMENTS if name in _COUNTS else DIMENSION, (site,))
+            is_whole = name in _COUNTS and not _SIDE_INPUT.search(site.text)
+            return Size(ELEMENTS if is_whole else DIMENSION, (site,))
         if name in _CHIP_CALLS:
             return Size(_CHIP_CALLS[name])
         given = arguments(site.node)
@@ -183,15 +186,16 @@ class Sizes:
         """The right side of an assignment. Dimensions that a loop multiplies together make a whole tensor."""
         size = self.reached(write.value)
         is_product = write.operator == "*=" or name_of(write.target) in _factor_names(write.value.node)
-        if size and size.reads and size.value >= DIMENSION and is_product and ancestor(write.value.node, *LOOPS):
-            return size._replace(value=ELEMENTS)
+        if size and size.value >= DIMENSION and is_product and ancestor(write.value.node, *LOOPS):
+            is_whole = any(not _SIDE_INPUT.search(read.text) for read in size.reads)
+            return size._replace(value=ELEMENTS) if is_whole else size
         return size
 
     def _stored(self, site: Site, size: Size | None) -> Size | None:
-        """What is left in the expression's type. The loss is that store's fault, and not one of each later use."""
+        """A value that its type cannot hold is that store's fault. Later uses see one that fits with room to spare."""
         integer = self.origins.integer(site) if size and size.value > 255 else None
         if size and integer and size.value > integer.max:
-            return None
+            return size._replace(value=2**29) if integer.bits == 32 and size.reads else None
         return size
 
     def _is_kept_small(self, site: Site, size: Size, callers: int = 2) -> bool:
@@ -207,7 +211,8 @@ class Sizes:
     def _limited_in(self, path: str) -> set[str]:
         """The variables that a guard in this file rejects above a constant."""
         file = self.origins.file(path)
-        return {name for condition in rejections(file) for name in self._limited_by(Site(file, condition))}
+        guards = (Site(file, condition) for condition in rejections(file))
+        return {name for guard in guards if not _chooses_a_path(guard) for name in self._limited_by(guard)}
 
     def _limited_by(self, guard: Site) -> Iterable[str]:
         for found in comparisons(implied(guard.node, False)):
@@ -243,6 +248,12 @@ def _is_read_on_the_host(count: Site) -> bool:
     tensor = name_of(receiver(count.node) or count.node)
     holders = (receiver(call) for call in count.file.calls("GetData"))
     return bool(tensor) and any(holder and name_of(holder) == tensor for holder in holders)
+
+
+def _chooses_a_path(guard: Site) -> bool:
+    """`return false` from a predicate such as `IsOneRow` sends the input elsewhere, and does not reject it."""
+    function = guard.function
+    return function is not None and function.return_type == "bool" and not _VALIDATING.search(function.name)
 
 
 def _is_clamp(write: Write) -> bool:
