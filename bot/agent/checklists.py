@@ -15,7 +15,7 @@ from bot.registry.skill import Skill
 from bot.syntax.codebase import Codebase
 
 # What the code and the checklists of a small change take together.
-_SMALL_PROMPT_TOKENS = 4500
+_SMALL_PROMPT_TOKENS = 4400
 _MOST_TOKENS = 8000
 _MOST_LINES_WEIGHED = 100
 _EXAMPLES, _FALSE_ALARMS = (
@@ -33,7 +33,7 @@ class Checklists(NamedTuple):
 def checklists_for(batch: Batch, skills: Mapping[str, Skill], context_tokens: int) -> Checklists:
     """Each skill gets what to look for before any gets its false alarms, and those before any gets its examples."""
     ranked = _by_relevance(batch, skills)
-    room = min(max(_SMALL_PROMPT_TOKENS - batch.tokens, batch.tokens // 2), _MOST_TOKENS, context_tokens // 8)
+    room = min(max(_SMALL_PROMPT_TOKENS - batch.tokens, batch.tokens // 3), _MOST_TOKENS, context_tokens // 8)
     texts: dict[str, str] = {}
     for left_out in ((_FALSE_ALARMS, _EXAMPLES), (_EXAMPLES,), ()):
         for skill in ranked:

@@ -16,8 +16,11 @@ from bot.operators.layout import Role
 from bot.syntax.languages import language_of
 from bot.syntax.parsed import innermost
 
-_LONGEST_FUNCTION_SHOWN_WHOLE = 100
-_LINES_AROUND = 20
+_MOST_CONTEXT_LINES = 80
+# How far from a change its function is shown: the widest of these that keeps a file within the limit.
+_REACHES = (80, 40, 20, 10, 5)
+_REACH_OF_A_CITATION = 40
+_LONGEST_NOTICE = 20
 _LINES_AROUND_A_CITATION = 6
 _SIGNATURE_LINES = 4
 _MOST_HELPER_LINES = 20
@@ -76,7 +79,7 @@ def cited_code(finding: Finding, workspace: Workspace, most_tokens: int) -> list
     wanted: dict[str, set[int]] = {}
     for path, line in [(finding.path, finding.line), *((site.path, site.line) for site in finding.evidence)]:
         nearby = range(line - _LINES_AROUND_A_CITATION, line + _LINES_AROUND_A_CITATION + 1)
-        wanted.setdefault(path, set()).update(_surroundings(workspace, path, line) or nearby)
+        wanted.setdefault(path, set()).update(_surroundings(workspace, path, line, _REACH_OF_A_CITATION) or nearby)
     shown = []
     for path, numbers in wanted.items():
         with suppress(ToolError):
@@ -92,21 +95,19 @@ def _cited_rows(path: str, numbers: set[int], workspace: Workspace) -> list[_Row
     hunks = file.hunks if file else ()
     if hunks and file and numbers.isdisjoint(file.visible):
         closest = min(hunks, key=lambda hunk: abs(hunk.start - min(numbers)))
-        numbers = numbers | set(range(closest.start, min(closest.end, closest.start + 2 * _LINES_AROUND) + 1))
+        numbers = numbers | set(range(closest.start, min(closest.end, closest.start + _REACH_OF_A_CITATION) + 1))
     visible = file.visible if file else frozenset()
     context = {number: lines[number] for number in numbers - visible if number in lines}
     return [entry for position, entry in _interleaved(context, hunks) if position in numbers]
 
 
-def _surroundings(workspace: Workspace, path: str, line: int) -> set[int]:
-    """The function around a line; of a long one, its signature and the lines nearby."""
+def _surroundings(workspace: Workspace, path: str, line: int, reach: int) -> set[int]:
+    """The signature of the function around a line, and as much of its body as is within reach."""
     symbol = innermost(workspace.symbols(path), line)
     if symbol is None:
         return set()
-    if symbol.end - symbol.start <= _LONGEST_FUNCTION_SHOWN_WHOLE:
-        return set(range(symbol.start, symbol.end + 1))
-    nearby = range(max(symbol.start, line - _LINES_AROUND), min(symbol.end, line + _LINES_AROUND) + 1)
-    return {*range(symbol.start, symbol.start + _SIGNATURE_LINES), *nearby}
+    nearby = range(max(symbol.start, line - reach), min(symbol.end, line + reach) + 1)
+    return {*range(symbol.start, min(symbol.end, symbol.start + _SIGNATURE_LINES)), *nearby}
 
 
 def _rows(file: FileChange, role: Role, workspace: Workspace) -> list[_Row]:
@@ -119,7 +120,7 @@ def _licence_notice(file: FileChange) -> range:
     """The lines of a new file's licence comment after the one with the copyright."""
     if file.status != "added" or not file.hunks:
         return range(0)
-    top = "".join(f"{line.text}\n" for line in file.hunks[0].lines[:_LINES_AROUND])
+    top = "".join(f"{line.text}\n" for line in file.hunks[0].lines[:_LONGEST_NOTICE])
     found = (_CPP_NOTICE if language_of(file.path) == "cpp" else _SCRIPT_NOTICE).match(top)
     return range(found[1].count("\n") + 1, found[0].count("\n") + 1) if found else range(0)
 
@@ -145,7 +146,10 @@ def _context(file: FileChange, workspace: Workspace) -> Mapping[int, str]:
     except ToolError:
         return {}
     edges = {line for hunk in file.hunks for line in _edges(hunk)}
-    wanted = {number for line in edges for number in _surroundings(workspace, file.path, line)}
+    for reach in _REACHES:
+        wanted = {number for line in edges for number in _surroundings(workspace, file.path, line, reach)}
+        if len(wanted - file.visible) <= _MOST_CONTEXT_LINES:
+            break
     wanted |= _helpers(file, lines, workspace)
     return {number: lines[number] for number in wanted - file.visible if number in lines}
 
