@@ -38,7 +38,6 @@ def commits_changing(
     return commits_in(repository, "--no-textconv", pattern, revisions, paths=paths, most=most)
 
 
-def commit_of_lines(repository: Repository, commit: str, path: str, first: int, last: int) -> Commit:
+def commit_of_lines(repository: Repository, commit: str, path: str, first: int, last: int) -> Commit | None:
     """The last commit up to `commit` that added, changed or removed anything within these lines."""
-    [found] = commits_in(repository, f"-L{first},{last}:{path}", commit, most=1)
-    return found
+    return next(iter(commits_in(repository, f"-L{first},{last}:{path}", commit, most=1)), None)

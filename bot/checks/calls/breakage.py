@@ -54,10 +54,20 @@ class Revisions:
         repository, tip = self.change.repository, self.change.target.commit
         return commit_of_lines(repository, tip, path, first, last) if repository and tip else None
 
+    def declaration_commit(self, call: Call) -> Commit | None:
+        """The target's commit that gave the called function the form that it has in the merged tree."""
+        merged = call.signatures[0]
+        if not self.target.snapshot.exists(merged.path):
+            return None
+        on_target = reader_of(merged.path).signatures(self.target, merged.path, call.name)
+        same = next((found for found in on_target if found.parameters == merged.parameters), None)
+        return self.target_commit(same.path, same.line, same.end_line) if same else None
+
     def removal_on_target(self, call: Call) -> Commit | None:
         """The target's commit that took away what a call at head means."""
         repository, since = self.change.repository, f"{self.change.base.commit}..{self.change.target.commit}"
-        found = commits_changing(repository, since, [call.name], [call.signatures[0].path], 1) if repository else []
+        paths = [signature.path for signature in call.signatures]
+        found = commits_changing(repository, since, [call.name], paths, 1) if repository and paths else []
         return next(iter(found), None)
 
 

@@ -11,7 +11,6 @@ any call that a macro, a decorator or an overload from outside the repository co
 
 from collections.abc import Iterator
 
-from bot.change.commits import Commit
 from bot.change.model import Change
 from bot.checks.calls.binding import Call, Signature
 from bot.checks.calls.breakage import Break, Revisions, breaks, reader_of
@@ -91,7 +90,7 @@ def _history(revisions: Revisions, call: Call, own: Call | None) -> Text:
             "so each passes alone and the two break together.",
             f"该调用由提交 {commit.label} 在本变更分出之后加入目标分支，因此两者单独都能通过，合在一起则会失败。",
         )
-    commit = _commit_that_changed_it(revisions, call, own)
+    commit = revisions.declaration_commit(call) if call.signatures else revisions.removal_on_target(own)
     if commit is None:
         return Text("", "")
     alone = Text(" This change passes alone, and breaks once merged.", "本变更单独能通过，合入后则会失败。")
@@ -99,17 +98,6 @@ def _history(revisions: Revisions, call: Call, own: Call | None) -> Text:
         f"Commit {commit.label} changed the function on the target branch.{alone.en * own.fits}",
         f"目标分支上的提交 {commit.label} 修改了该函数。{alone.zh * own.fits}",
     )
-
-
-def _commit_that_changed_it(revisions: Revisions, call: Call, own: Call) -> Commit | None:
-    if not call.signatures:
-        return revisions.removal_on_target(own) if own.fits else None
-    merged = call.signatures[0]
-    if not revisions.target.snapshot.exists(merged.path):
-        return None
-    on_target = reader_of(merged.path).signatures(revisions.target, merged.path, call.name)
-    same = next((found for found in on_target if found.parameters == merged.parameters), None)
-    return revisions.target_commit(same.path, same.line, same.end_line) if same else None
 
 
 RULE = ChangeRule(id="call-breaks-on-merge", category="api-mismatch", priority="P0", check=check)

@@ -7,7 +7,7 @@ comparison, call or calculation, as in `high < low`, since relating the two is u
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from tree_sitter import Node
 
@@ -23,15 +23,14 @@ _FEWEST_RENAMED = 3
 def check(file: SourceFile) -> Iterator[Defect]:
     for block in file.code.python(file.path).nodes("block"):
         for original, copy in pairwise(parts(block)):
-            if original.type == copy.type == "if_statement" and original.descendant_count == copy.descendant_count:
+            if original.type == copy.type == "if_statement":
                 yield from _left_behind(file.path, original, copy)
 
 
 def _left_behind(path: str, original: Node, copy: Node) -> Iterator[Defect]:
-    pairs = list(zip(walk(original), walk(copy), strict=False))
-    if any(old.type != new.type for old, new in pairs):
+    if any(old is None or new is None or old.type != new.type for old, new in zip_longest(_code(original), _code(copy))):
         return
-    variables = [(text(old), new) for old, new in pairs if _is_variable(old)]
+    variables = [(text(old), new) for old, new in zip(_code(original), _code(copy), strict=True) if _is_variable(old)]
     renamings = Counter((old, text(new)) for old, new in variables if old != text(new))
     for (old_name, new_name), count in renamings.items():
         others = [new for old, new in variables if old == old_name and text(new) != new_name]
@@ -41,6 +40,10 @@ def _left_behind(path: str, original: Node, copy: Node) -> Iterator[Defect]:
         stale = others[0]
         if stale.parent and not any(text(word) == new_name for word in walk(stale.parent)):
             yield _defect(path, stale, new_name, original)
+
+
+def _code(statement: Node) -> Iterator[Node]:
+    return (node for node in walk(statement) if not node.is_extra)
 
 
 def _is_variable(node: Node) -> bool:

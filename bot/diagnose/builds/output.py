@@ -86,7 +86,7 @@ def _cause_lines(cause: Cause, language: Language) -> Iterator[str]:
 
     yield f"[{verdict.blame}] {_HEADLINES[verdict.blame].of(language)}"
     if cause.path:
-        yield f"   {cause.path}:{cause.line}" if cause.line else f"   {cause.path}"
+        yield f"   {_place(cause)}"
     yield labelled(_JOBS, ", ".join(cause.jobs))
     yield from ("", *(f"     {line}" for line in cause.excerpt), "")
     reason = verdict.reason.of(language)
@@ -100,8 +100,8 @@ def _cause_lines(cause: Cause, language: Language) -> Iterator[str]:
 
 def _cause_markdown(page: Page, cause: Cause) -> str:
     verdict = cause.verdict
-    place = page.place(cause.path, cause.line) if cause.path and cause.line else cause.path and code_span(cause.path)
-    evidence = [f"{page.place(path, line)} {page.prose(note)}" for path, line, note in verdict.evidence]
+    # Not links: the lines count in the tree that was built, which is a merge that the forge cannot show.
+    evidence = [f"{code_span(f'{path}:{line}')} {page.prose(note)}" for path, line, note in verdict.evidence]
     # Forges link a bare hash. The author is a code span, so that nobody is pinged.
     commits = [f"{commit.id} {code_span(commit.subject)} ({code_span(commit.author)})" for commit in verdict.commits]
     reason = page.prose(verdict.reason)
@@ -110,7 +110,7 @@ def _cause_markdown(page: Page, cause: Cause) -> str:
         page.labelled(_BY_MODEL, reason).markdown if verdict.origin == "model" else reason,
         page.labelled(_ADVICE, page.prose(verdict.advice)).markdown,
         page.labelled(_RERUNNING, _RERUN[verdict.rerun].of(page.language)).markdown,
-        page.labelled(Text("Where", "位置"), place or "").markdown,
+        page.labelled(Text("Where", "位置"), code_span(_place(cause)) if cause.path else "").markdown,
         fenced("\n".join(cause.excerpt), "text"),
         page.listed(_COMMITS, commits).markdown,
         page.listed(_EVIDENCE, evidence).markdown,
@@ -118,6 +118,10 @@ def _cause_markdown(page: Page, cause: Cause) -> str:
         page.labelled(_JOBS, ", ".join(map(code_span, cause.jobs))).markdown,
     )
     return "\n\n".join(filter(None, parts))
+
+
+def _place(cause: Cause) -> str:
+    return f"{cause.path}:{cause.line}" if cause.line else cause.path or ""
 
 
 def _ruled_out(cause: Cause) -> Iterator[Text]:

@@ -64,7 +64,7 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         total += len(chunk)
         if total > MAX_LOG_BYTES:
-            raise InputError(f"is larger than the limit of {MAX_LOG_BYTES >> 30} GB")
+            raise InputError(f"it is larger than the limit of {MAX_LOG_BYTES >> 30} GB")
         blank = blank and not decode(chunk).strip()
         pending += chunk
         while len(pending) >= BLOCK_BYTES:
@@ -74,7 +74,7 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
             yield bytes(pending[:end])
             del pending[:end]
     if blank:
-        raise InputError("is empty")
+        raise InputError("it is empty")
     if total == len(pending):
         _refuse_binary(pending)
     yield bytes(pending)
@@ -83,7 +83,7 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
 def _refuse_binary(start: bytearray) -> None:
     sample = start[:8192]
     if len(_CONTROL_BYTE.findall(sample)) * 50 > len(sample):
-        raise InputError("is binary, compressed or UTF-16, not a text log: unpack it, or save it as UTF-8")
+        raise InputError("it is binary, compressed or UTF-16, not a text log: unpack it, or save it as UTF-8")
 
 
 def _plain_text(block: bytes) -> str:

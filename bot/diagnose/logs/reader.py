@@ -62,7 +62,7 @@ class Reading(NamedTuple):
 
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
-    """Raises InputError, with a message that lacks its subject, for a log that is empty, binary or too large."""
+    """Raises InputError for a log that is empty, binary or too large."""
     failures = list(islice(_failures(chunks), MAX_ERRORS_READ))
     errors = _independent(failures) or _best_of_the_weak(failures)
     return Reading(tuple(map(_presentable, errors[:MAX_INDEPENDENT_ERRORS])), len(failures) - len(errors))

@@ -1,0 +1,125 @@
+"""From the logs of a failed build to its causes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from bot.change.model import Change
+from bot.diagnose.builds import verdicts
+from bot.diagnose.builds.blame import Judge
+from bot.diagnose.builds.locating import locate
+from bot.diagnose.builds.result import BuildDiagnosis, Cause
+from bot.diagnose.logs.failure import Failure
+from bot.diagnose.logs.reader import Reading, read_log
+from bot.errors import InputError, LimitError, UnreadableError
+from bot.text import Language, Text, code
+
+if TYPE_CHECKING:
+    from bot.agent.settings import ModelSettings
+
+MAX_LOGS = 300
+
+
+class Log(NamedTuple):
+    job: str
+    chunks: Iterable[bytes]
+
+
+def explain_build(
+    change: Change, logs: Sequence[Log], model: "ModelSettings | None" = None, language: Language = "en"
+) -> BuildDiagnosis:
+    """`language` is the one that a model answers in. Raises InputError if no log can be read."""
+    if not 0 < len(logs) <= MAX_LOGS:
+        raise InputError(f"there are {len(logs)} logs; between 1 and {MAX_LOGS} can be read")
+    readings, refusals = _read(logs)
+    if not readings:
+        raise InputError("; ".join(refusals[:3]))
+    judge = Judge(change)
+    judged: dict[Failure, Cause] = {}
+    causes = _grouped(cause for job, reading in readings for cause in _causes(job, reading, judge, judged))
+    diagnosis = BuildDiagnosis(
+        causes=causes,
+        notes=(
+            *(_no_error_in(job) for job, reading in readings if not reading.errors),
+            *(Text(f"Left out: {refusal}.", f"已跳过：{refusal}。") for refusal in refusals),
+        ),
+        head=change.head.commit,
+        target=change.target.commit,
+    )
+    if model and any(cause.verdict.blame == "unknown" for cause in causes):
+        from bot.diagnose.builds.consulting import consult
+
+        return consult(diagnosis, change, model, language)
+    return diagnosis
+
+
+def _read(logs: Sequence[Log]) -> tuple[list[tuple[str, Reading]], list[str]]:
+    readings, refusals = [], []
+    for job, chunks in logs:
+        try:
+            readings.append((job, read_log(chunks)))
+        except InputError as error:
+            refusals.append(f"the log {code(job)}: {error}")
+    return readings, refusals
+
+
+def _causes(job: str, reading: Reading, judge: Judge, judged: dict[Failure, Cause]) -> Iterator[Cause]:
+    for failure in reading.errors:
+        if failure not in judged:
+            judged[failure] = _cause(failure, judge)
+    first, *later = [judged[failure] for failure in reading.errors] or [None]
+    # A later error that cannot be pinned on anything may well follow from the first.
+    decided = [cause for cause in later if cause and cause.verdict.blame != "unknown"]
+    if first:
+        yield replace(first, jobs=(job,), set_aside=reading.set_aside + len(later) - len(decided))
+        yield from (replace(cause, jobs=(job,)) for cause in decided)
+
+
+def _cause(failure: Failure, judge: Judge) -> Cause:
+    try:
+        located = locate(failure, judge.revisions)
+        site, verdict = next(iter(located.uses), None), judge.verdict(located)
+    except (LimitError, UnreadableError) as error:
+        site, verdict = None, verdicts.unknown(Text(f"The code cannot be read: {error}.", f"无法读取代码：{error}。"))
+    return Cause(
+        message=failure.message,
+        excerpt=failure.excerpt,
+        path=site.path if site else None,
+        line=(site and site.line) or None,
+        jobs=(),
+        verdict=verdict,
+    )
+
+
+def _grouped(causes: Iterable[Cause]) -> tuple[Cause, ...]:
+    """Jobs share a cause if they fail alike, or through the same change: parallel builds stop at different places."""
+    groups: list[Cause] = []
+    for cause in causes:
+        at = next((at for at, group in enumerate(groups) if _same_cause(group, cause)), None)
+        if at is None:
+            groups.append(cause)
+            continue
+        group = groups[at]
+        repeats = cause.set_aside + (cause.jobs[0] in group.jobs)
+        groups[at] = replace(group, jobs=tuple(dict.fromkeys(group.jobs + cause.jobs)), set_aside=group.set_aside + repeats)
+    return tuple(groups)
+
+
+def _same_cause(one: Cause, other: Cause) -> bool:
+    first, second = one.verdict, other.verdict
+    if first.blame != second.blame:
+        return False
+    if first.blame == "infrastructure":
+        return first.reason == second.reason
+    if one.path is None or first.blame == "unknown":
+        return (one.path, one.line, one.message) == (other.path, other.line, other.message)
+    shares_evidence = not {place[:2] for place in first.evidence}.isdisjoint(place[:2] for place in second.evidence)
+    alike = (one.path, one.line) == (other.path, other.line) or one.message == other.message or shares_evidence
+    return alike and set(first.commits) == set(second.commits)
+
+
+def _no_error_in(job: str) -> Text:
+    return Text(
+        f"No error was found in the log {code(job)}. The job passed, or the log is cut short or from an unknown tool.",
+        f"日志 {code(job)} 中没有发现错误：任务可能已通过，或日志不完整、来自未知的工具。",
+    )
