@@ -12,7 +12,8 @@ from bot.change.model import Change
 from bot.change.repository import Repository
 from bot.change.sources import between
 from bot.cli import options as flags
-from bot.cli.output import INCOMPLETE, print_text
+from bot.cli.diagnosis import ProseFormatOption
+from bot.cli.output import INCOMPLETE, print_utf8
 from bot.diagnose.builds.explain import Log, explain_build
 from bot.diagnose.builds.output import build_fields, build_markdown, build_text
 from bot.diagnose.builds.result import BuildDiagnosis
@@ -37,7 +38,7 @@ def command(
     base: Annotated[str | None, typer.Option(metavar="REV", help="The target; by default the default branch.")] = None,
     head: Annotated[str, typer.Option(metavar="REV", help="The pull request's last commit.")] = "HEAD",
     post: Annotated[bool, typer.Option("--post", help="Comment on the pull request, or edit that comment.")] = False,
-    output_format: flags.ProseFormatOption = "text",
+    output_format: ProseFormatOption = "text",
     language: flags.LanguageOption = None,
     no_llm: flags.NoModelOption = False,
 ) -> None:
@@ -56,11 +57,11 @@ def command(
             change = between(repository, base or repository.default_branch(), head)
             diagnosis, language = _explained(change, given, model, language)
     if output_format == "json":
-        print_text(json.dumps(build_fields(diagnosis, language), ensure_ascii=False, indent=2))
+        print_utf8(json.dumps(build_fields(diagnosis, language), ensure_ascii=False, indent=2))
     elif output_format == "markdown":
-        print_text(build_markdown(Page(language, bounded=False), diagnosis))
+        print_utf8(build_markdown(Page(language, bounded=False), diagnosis))
     else:
-        print_text(build_text(diagnosis, language))
+        print_utf8(build_text(diagnosis, language))
     raise typer.Exit(INCOMPLETE if diagnosis.problems else 0)
 
 

@@ -56,9 +56,8 @@ def parse_issue(text: str) -> ParsedIssue:
             scripts[f"pasted-{len(scripts) + 1}.{suffix}"] = source
         else:
             output.append(source)
-    sentences = [sentence for passage in _passages(tokens) for sentence in _sentences(passage)]
     return ParsedIssue(
-        claims=tuple(dict.fromkeys(filter(_is_claim, sentences))),
+        claims=tuple(dict.fromkeys(claim for passage in _passages(tokens) for claim in _claims(passage))),
         prose="\n".join(token.content for token in tokens if token.type == "inline"),
         scripts=scripts,
         output="\n".join(output),
@@ -88,10 +87,15 @@ def _passages(tokens: list[Token]) -> list[str]:
     return passages
 
 
-def _sentences(passage: str) -> Iterator[str]:
+def _claims(passage: str) -> Iterator[str]:
+    """Each with the plain statement before it, if any, which its "it" or "them" may refer to."""
     for line in _SOFT_BREAK.sub(" ", passage).split("\n"):
+        lead_in = ""
         for sentence in _SENTENCE_END.split(line):
-            yield " ".join(sentence.split())[:MAX_SENTENCE_CHARACTERS]
+            words = " ".join(sentence.split())[:MAX_SENTENCE_CHARACTERS]
+            if _is_claim(words):
+                yield f"{lead_in} {words}".strip()
+            lead_in = "" if alleges_a_fault(words) else words
 
 
 def _is_claim(sentence: str) -> bool:

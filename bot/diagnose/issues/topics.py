@@ -10,23 +10,24 @@ _WORDS: dict[Category, str] = {
     "empty-tensor": r"(?:zero|no|0) (?:blocks|cores)|block ?dim\w* (?:is|of|=+|becomes) ?(?:0|zero)"
     r"|(?:核数|block ?dim) ?(?:为|是|=+) ?[零0]",
     "overflow": r"overflow|underflow|wraps? around|truncat|溢出|回绕|截断",
-    "tiling-key": r"tiling.?key",
-    "tiling-data": r"tiling.?(?:data|struct)|tiling ?结构体",
-    "dtype-drift": r"dtypes?|data.?types?|数据类型"
-    r"|(?<![a-z])(?:q?u?int|float|fp|bf|bfloat|complex)\d+|(?<![a-z])bool(?![a-z])",
-    "attr-drift": r"default value|defaults? (?:to|is|of|differ)|attribute|默认值|属性",
-    "doc-drift": r"comment|prototype|注释|函数原型",
-    "null-deref": r"null|空指针|判空",
-    "uninit": r"uninitiali[sz]ed|never (?:set|initiali[sz]ed)|未初始化|未赋值",
-    "unchecked-status": r"return (?:value|code)|status|返回值|返回码",
-    "log-format": r"format (?:string|specifier)|placeholder|格式化|占位符",
+    "tiling-key": r"key.*(?:no|without a|missing) (?:\w+ ){0,2}branch|(?:no|missing) (?:\w+ ){0,2}branch.*key"
+    r"|key.*(?:unhandled|not handled|never handled|没有.*分支|缺少.*分支|未处理)|(?:没有|缺少).*key.*分支",
+    "tiling-data": r"tiling.?(?:data|struct|结构体).*(?:differ|mismatch|not registered|不一致|未注册)",
+    "attr-drift": r"(?:default|attribute|默认值|属性).*(?:differ|disagree|mismatch|inconsisten|but|不一致|不同|但)",
+    "doc-drift": r"(?:comment|prototype|注释|函数原型).*(?:wrong|another|instead|differ|mismatch|不一致|错|写成)",
+    "null-deref": r"null.?(?:pointer|ptr)? ?(?:deref|crash)|(?:before|without|no|missing|lacks) (?:\w+ ){0,3}null"
+    r"|(?:not|never) (?:checked (?:for|against) )?null|空指针|(?:未|没有|缺少)判空|判空之?前",
+    "uninit": r"uninitiali[sz]ed|never (?:set|written|initiali[sz]ed)|未初始化|未赋值|未写回",
+    "unchecked-status": r"(?:return|status).*(?:ignored|dropped|unchecked|not checked)|ignores the (?:return|status)"
+    r"|(?:忽略|未检查|未校验).*返回[值码]|返回[值码].*(?:忽略|未检查|未校验)",
+    "log-format": r"(?:format|placeholder|格式|占位符).*(?:mismatch|not match|missing|不一致|不匹配|缺)",
     "buffer-bounds": r"out.of.bounds|overrun|越界",
-    "sync": r"syncall|deadlock|schedule.?mode|同步|死锁",
+    "sync": r"(?:without|missing|no|未|没有|缺少).*(?:schedule.?mode|sync|同步)",
     "resource-pairing": r"leak|never (?:freed|released|restored)|泄[漏露]|未释放|未恢复",
     "dynamic-shape": r"dynamic (?:shape|rank)|unknown (?:dim|rank)|动态 ?(?:shape|形状)",
     "copy-paste": r"copy.(?:and.)?paste|typo|复制粘贴|笔误",
-    "api-mismatch": r"(?<![a-z])rank(?![a-z])|number of (?:dimensions|arguments)|维度?数|维度不|降维|秩|参数个数",
-    "build-variant": r"debug build|cpu_debug|release build|调试(?:模式|版本)",
+    "api-mismatch": r"rank.(?:mismatch|not match)|drops? (?:a|one) (?:rank|dimension)|requires same shape|维度?数?不[一匹]|降维",
+    "build-variant": r"only (?:\w+ ){0,4}(?:debug|\w+cpu_debug)|[仅只]在.*(?:调试|debug)",
 }
 _TOPICS = {category: re.compile(words, re.IGNORECASE) for category, words in _WORDS.items()}
 _FAULT = re.compile(

@@ -1,0 +1,146 @@
+"""Holds a claim about an API's dtypes against its documented list and its support lists."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bot.change.snapshot import is_within
+from bot.checks.dtypes import api_page, header_comment
+from bot.checks.dtypes.comparison import Comparison, named
+from bot.diagnose.issues.places import Place, code_words
+from bot.diagnose.issues.result import Claim, Verdict
+from bot.findings import Evidence
+from bot.operators.dtype_prose import dtypes_mentioned
+from bot.operators.dtypes import Dtypes
+from bot.operators.layout import operator_root
+from bot.operators.operator import Operator
+from bot.operators.prototypes import FIRST_PHASE
+from bot.operators.support_lists import accepted_dtypes
+from bot.syntax.codebase import Codebase
+from bot.text import Text, code
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_TOPIC = _words(r"dtype|data.?type|\btypes\b|类型")
+_CLAUSE_END = _words(r"\b(?:but|while|whereas|yet|which|that|although|and (?=also|it|omits|leaves))\b|\.\s|[;；。]|但|而|却|另外|同时|[，,]\s*(?=还|也|并且|实际)")
+_REJECTS = _words(
+    r"reject|refus|unsupported|(?:not|n't) (?:\w+ ){0,2}(?:support|accept|allow|take)|(?:not in|(?:missing|absent) from) (?:the )?`?\w*.?support"
+    r"|不支持|拒绝|不接受|(?:支持列表|support_list)\W*中?(?:没有|不包含|并没有)|不在.*(?:支持列表|support_list)"
+)
+_OMITS = _words(r"omit|missing|leaves? out|lacks|(?:not|n't) (?:list|document|mention)|undocumented|漏|缺|[未没]有?(?:列|写|提)")
+_DIFFERS = _words(r"differ|disagree|mismatch|(?:not|n't) match|inconsisten|wrong|incorrect|不一致|不符|不匹配|有误|错误")
+_DOCUMENT = _words(r"header|comment|doc|\blists?\b|listed|says|claims|advertis|\.h\b|\.md\b|头文件|注释|文档|列出|声[明称]")
+_ONLY_SOME = _words(r"\b(?:some|several|seven|many|part|[2-9]) (?:of|are|dtypes|types)|部分|有些|一些|[几多\d七] ?[种个]")
+_WHAT_IS_TAKEN = _words(r"\bonly\b|[仅只](?:支持|有|接受)")
+_SAYS_ALL_IS_WELL = _words(r"(?:not|n't|never|no longer) (?:\w+ )?(?:reject|refus|omit|missing)|(?:没有?|不会|并未|未)被?(?:拒绝|遗漏)")
+
+
+class Assertion(NamedTuple):
+    """None where the claim says no such thing, and empty where it says so without naming dtypes."""
+
+    rejected: Dtypes | None
+    omitted: Dtypes | None
+    documented: bool
+    """It says that the documentation offers the rejected ones."""
+    vague: bool
+
+
+def judge_dtypes(text: str, places: Sequence[Place], tree: Codebase) -> Claim | None:
+    assertion = _assertion(text)
+    compared = list(_comparisons(text, places, tree)) if assertion else []
+    if not assertion or not compared:
+        return None
+    verdicts = [(_verdict(assertion, comparison, operator), comparison) for operator, comparison in compared]
+    verdict, comparison = min(verdicts, key=lambda pair: ("confirmed", "unverified", "refuted").index(pair[0]))
+    assert comparison.contract
+    place, facts = comparison.description.dtype_lists[0].place, _facts(comparison)
+    return Claim(
+        text=text,
+        verdict=verdict,
+        reason=_REASONS[verdict],
+        evidence=(Evidence(place.path, place.line, facts), *comparison.contract.evidence[:2]),
+    )
+
+
+_REASONS: dict[Verdict, Text] = {
+    "confirmed": Text("The documented list and the support lists bear this out.", "文档所列类型与代码的支持列表证实了这一点。"),
+    "refuted": Text("The documented list and the support lists show otherwise.", "文档所列类型与代码的支持列表表明并非如此。"),
+    "unverified": Text("The lists do not settle this as it is put. This is what they show.", "依据这些列表无法按原话下结论，以下是列表的实际情况。"),
+}
+
+
+def _assertion(text: str) -> Assertion | None:
+    if _SAYS_ALL_IS_WELL.search(text) or not (dtypes_mentioned(text) or _TOPIC.search(text)):
+        return None
+    clauses = [clause for clause in _CLAUSE_END.split(text) if not _WHAT_IS_TAKEN.search(clause)]
+    rejecting = [clause for clause in clauses if _REJECTS.search(clause)]
+    omitting = [clause for clause in clauses if _OMITS.search(clause) and clause not in rejecting]
+    elsewhere = dtypes_mentioned(" ".join(clause for clause in clauses if clause not in omitting))
+    documented = bool(_DOCUMENT.search(text))
+    if not rejecting and not omitting and not (documented and _DIFFERS.search(text)):
+        return None
+    return Assertion(
+        rejected=dtypes_mentioned(" ".join(rejecting)) or elsewhere if rejecting else None,
+        omitted=dtypes_mentioned(" ".join(omitting)) or (frozenset() if rejecting else elsewhere) if omitting else None,
+        documented=documented,
+        vague=bool(_ONLY_SOME.search(text)),
+    )
+
+
+def _comparisons(text: str, places: Sequence[Place], tree: Codebase) -> Iterator[tuple[Operator, Comparison]]:
+    """Those of the named document, API and parameter, as far as the claim names any."""
+    roots = dict.fromkeys(operator_root(tree.snapshot, f"{place.path}/") for place in places)
+    words = {word.removesuffix(FIRST_PHASE) for word in code_words(text)}
+    for operator in (Operator(tree, root) for root in roots if root is not None):
+        in_headers, in_pages = list(header_comment.comparisons(operator)), list(api_page.comparisons(operator))
+        found = [each for each in in_headers + in_pages if any(is_within(each.description.place.path, place.path) for place in places)]
+        found = found or in_headers + in_pages
+        if re.search(r"header|头文件", text, re.IGNORECASE):
+            found = [each for each in found if each in in_headers]
+        found = [each for each in found if each.owner in words] or found
+        found = [each for each in found if each.description.name in words] or found
+        yield from ((operator, each) for each in found if each.contract)
+
+
+def _verdict(assertion: Assertion, comparison: Comparison, operator: Operator) -> Verdict:
+    rejected, omitted = assertion.rejected, assertion.omitted
+    if rejected is None and omitted is None:
+        return "confirmed" if comparison.extra or comparison.missing else "unverified"
+    parts: set[Verdict] = set()
+    if rejected is not None:
+        parts.add(_on_rejection(rejected, assertion, comparison, operator))
+    if omitted is not None:
+        is_listed = omitted and omitted <= comparison.description.listed & (comparison.contract.certain if comparison.contract else set())
+        parts.add("confirmed" if comparison.missing and omitted <= comparison.missing else "refuted" if is_listed else "unverified")
+    return parts.pop() if len(parts) == 1 else "unverified"
+
+
+def _on_rejection(dtypes: Dtypes, assertion: Assertion, comparison: Comparison, operator: Operator) -> Verdict:
+    assert comparison.contract
+    if not dtypes:
+        return "confirmed" if assertion.documented and comparison.extra else "unverified"
+    possible = comparison.contract.possible
+    refused = comparison.extra if assertion.documented or possible is None else dtypes - possible
+    if dtypes <= refused or (assertion.vague and dtypes & refused):
+        return "confirmed"
+    # A dtype that one chip takes may still be rejected on the reporter's.
+    parameters = accepted_dtypes(operator).get(comparison.owner + FIRST_PHASE, {})
+    lists = [each for accepted in parameters.values() for each in accepted.lists]
+    everywhere = lists and dtypes <= comparison.contract.certain and all(dtypes <= each.dtypes for each in lists)
+    return "refuted" if everywhere and not assertion.vague else "unverified"
+
+
+def _facts(comparison: Comparison) -> Text:
+    extra, missing = named(comparison.extra), named(comparison.missing)
+    name, owner = code(comparison.description.name), code(comparison.owner)
+    faults = [
+        *[Text(f"offers {extra.en}, which the code rejects", f"列出的 {extra.zh} 会被代码拒绝")] * bool(comparison.extra),
+        *[Text(f"is missing {missing.en}, which the code takes", f"缺少代码支持的 {missing.zh}")] * bool(comparison.missing),
+    ] or [Text("has no difference from the code that can be shown", "与代码之间没有可证实的差异")]
+    return Text(
+        f"the list for {name} of {owner} {', and '.join(fault.en for fault in faults)}",
+        f"{owner} 的 {name} 的类型列表{'，且'.join(fault.zh for fault in faults)}",
+    )

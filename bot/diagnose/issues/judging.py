@@ -1,0 +1,77 @@
+"""Gives each claim a verdict without a model. What the checks cannot show stays unverified."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bot.diagnose.issues.dtype_claims import judge_dtypes
+from bot.diagnose.issues.matching import is_described, is_related
+from bot.diagnose.issues.places import Place
+from bot.diagnose.issues.result import Claim
+from bot.findings import Evidence, Finding
+from bot.registry.known_issues import KnownIssue, unconfirmed_issue
+from bot.registry.skill import Skill
+from bot.syntax.codebase import Codebase
+from bot.text import Text, code
+
+_MOST_PLACES_SHOWN = 3
+_SHOWN_BY_A_CHECK = Text("A check finds this defect.", "检查发现了这一缺陷。")
+_ONLY_RELATED = Text(
+    "A check finds a defect of this kind, but it may not be the one described.", "检查发现了同类缺陷，但未必就是所述的那一个。"
+)
+_NOT_SHOWN = Text("No check shows this, which does not make it false.", "没有检查能证实这一点，但这并不代表它不成立。")
+_NO_CODE = Text("The report names no code that this can be held against.", "报告没有指明可供核对的代码。")
+_SCRIPT_FAILS_FIRST = Text(
+    " The pasted script proves nothing: as written, it does not compile.",
+    "所贴脚本不能作为证明：按现在的写法，它无法通过编译。",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    code: Codebase
+    findings: Sequence[Finding]
+    scripts: Codebase
+    script_findings: Sequence[Finding]
+    skills: Mapping[str, Skill]
+
+
+def judge(text: str, places: Sequence[Place], facts: Facts) -> Claim:
+    """`places` are those that the claim names or, failing that, those of the whole issue."""
+    if rumour := unconfirmed_issue(facts.skills.values(), text):
+        return _unverified(text, _on_record(rumour), facts)
+    if claim := judge_dtypes(text, places, facts.code):
+        return claim
+    related = []
+    for tree, findings, within in (
+        (facts.scripts, facts.script_findings, [Place("")]),
+        (facts.code, facts.findings, places),
+    ):
+        for finding in (finding for finding in findings if is_related(finding, text, within)):
+            if is_described(finding, text, within, tree):
+                evidence = (_as_evidence(finding), *finding.evidence)[:_MOST_PLACES_SHOWN]
+                return Claim(text=text, verdict="confirmed", reason=_SHOWN_BY_A_CHECK, evidence=evidence)
+            related.append(_as_evidence(finding))
+    if related:
+        return Claim(text=text, verdict="unverified", reason=_ONLY_RELATED, evidence=tuple(related[:_MOST_PLACES_SHOWN]))
+    return _unverified(text, _NOT_SHOWN if places or facts.scripts.snapshot.files() else _NO_CODE, facts)
+
+
+def _unverified(text: str, reason: Text, facts: Facts) -> Claim:
+    fatal = [_as_evidence(finding) for finding in facts.script_findings if finding.category == "api-mismatch"]
+    if fatal:
+        reason = Text(reason.en + _SCRIPT_FAILS_FIRST.en, reason.zh + _SCRIPT_FAILS_FIRST.zh)
+    return Claim(text=text, verdict="unverified", reason=reason, evidence=tuple(fatal[:1]))
+
+
+def _on_record(issue: KnownIssue) -> Text:
+    skill, status = code(issue.skill), code(issue.status)
+    return Text(
+        f"The {skill} skill knows this report, with the status {status}; a note about it is no evidence.",
+        f"{skill} 技能记录过这一说法，状态为 {status}；仅凭记录不能作为证据。",
+    )
+
+
+def _as_evidence(finding: Finding) -> Evidence:
+    shown = Text(f" Failing input: {finding.witness}.", f"触发输入：{finding.witness}。") if finding.witness else Text("", "")
+    note = Text(f"{finding.title.en}. {finding.body.en}{shown.en}", f"{finding.title.zh}。{finding.body.zh}{shown.zh}")
+    return Evidence(finding.path, finding.line, note)

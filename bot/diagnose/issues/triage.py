@@ -1,0 +1,122 @@
+"""From an issue's text to a verdict on each of its claims."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from bot.change.commits import Commit, commits_in
+from bot.change.repository import Repository
+from bot.change.snapshot import MemorySnapshot, Snapshot
+from bot.diagnose.issues.judging import Facts, judge
+from bot.diagnose.issues.parsing import ParsedIssue, parse_issue
+from bot.diagnose.issues.places import MAX_PLACES, Finder, Named, Place
+from bot.diagnose.issues.result import Claim, Triage
+from bot.report import Report
+from bot.review.options import Options
+from bot.review.pipeline import scan
+from bot.review.rulebook import load_rulebook
+from bot.syntax.codebase import Codebase
+from bot.text import Text, code, language_of_prose
+
+if TYPE_CHECKING:
+    from bot.agent.settings import ModelSettings
+
+MAX_CLAIMS = 20
+MAX_FILES_IN_A_FOLDER = 300
+
+_DEFAULTS = Options()
+_HASH = re.compile(r"\b[0-9a-f]{7,40}\b", re.ASCII)
+_MAYBE_FIXED = Text(
+    "It is not so at this commit, but later commits than the report touch this code, and may have fixed it.",
+    "在此提交上并非如此，但报告之后有提交改动过相关代码，问题可能已被修复。",
+)
+
+
+def triage(
+    repository: Repository,
+    revision: str,
+    text: str,
+    options: Options = _DEFAULTS,
+    model: "ModelSettings | None" = None,
+    opened: datetime | None = None,
+) -> Triage:
+    """`opened` is when the issue was filed. Raises InputError for a text that is empty, binary or too long."""
+    issue, commit = parse_issue(text), repository.commit(revision)
+    snapshot, scripts = repository.snapshot(commit), MemorySnapshot(issue.scripts)
+    finder = Finder(snapshot)
+    named = finder.named_in(issue.prose)
+    places = named.places or finder.named_in(issue.output).places or finder.defining(issue.prose)
+    paths = [path for path in dict.fromkeys(place.path for place in places) if _is_small(snapshot, path)][:MAX_PLACES]
+
+    in_code = scan(snapshot, paths, options) if paths else Report()
+    in_scripts = scan(scripts, (), options) if issue.scripts else Report()
+    rulebook = load_rulebook(snapshot, options)
+    facts = Facts(
+        code=Codebase(snapshot),
+        findings=in_code.findings,
+        scripts=Codebase(scripts),
+        script_findings=in_scripts.findings,
+        skills=rulebook.skills,
+    )
+    later = _later_commits(repository, commit, paths, issue, opened) if paths else []
+    everywhere = [Place(path) for path in paths]
+    claims = [judge(claim, finder.named_in(claim).places or everywhere, facts) for claim in issue.claims[:MAX_CLAIMS]]
+    result = Triage(
+        commit=commit,
+        language=options.language or rulebook.settings.language or language_of_prose(issue.prose),
+        claims=tuple(claims),
+        places=tuple(paths),
+        scripts=tuple(issue.scripts),
+        findings=(*in_scripts.findings, *in_code.findings),
+        later_commits=tuple(later),
+        notes=tuple(_notes(issue, named, places, paths)),
+        problems=(*in_scripts.problems, *in_code.problems),
+    )
+    if model:
+        from bot.diagnose.issues.consulting import consult
+
+        result = consult(result, text, facts, repository, model)
+    return replace(result, claims=tuple(_allowing_for(later, commit, repository, claim) for claim in result.claims))
+
+
+def _is_small(snapshot: Snapshot, path: str) -> bool:
+    return len(snapshot.files(path)) <= MAX_FILES_IN_A_FOLDER
+
+
+def _later_commits(
+    repository: Repository, commit: str, paths: Sequence[str], issue: ParsedIssue, opened: datetime | None
+) -> list[Commit]:
+    """After the commit that the issue names, or else after it was filed, or else after the one that is read."""
+    hashes = _HASH.findall(f"{issue.prose}\n{issue.output}")[:MAX_CLAIMS]
+    tip = repository.commit(repository.default_branch())
+    if reported := next(filter(None, map(repository.find_commit, hashes)), None):
+        return commits_in(repository, tip, commit, f"^{reported}", paths=paths)
+    return commits_in(repository, tip, f"--since={opened.isoformat()}" if opened else f"^{commit}", paths=paths)
+
+
+def _allowing_for(later: Sequence[Commit], commit: str, repository: Repository, claim: Claim) -> Claim:
+    """A claim that the code has been changed under cannot be refuted by it."""
+    since_the_report = (each for each in later if repository.merge_base(each.id, commit) == each.id)
+    if claim.verdict == "refuted" and any(since_the_report):
+        return replace(claim, verdict="unverified", reason=_MAYBE_FIXED)
+    return claim
+
+
+def _notes(issue: ParsedIssue, named: Named, places: Sequence[Place], read: Sequence[str]) -> Iterator[Text]:
+    if not issue.claims:
+        yield Text("No sentence of the report says that something is wrong.", "报告中没有找到指出问题的语句。")
+    if len(issue.claims) > MAX_CLAIMS:
+        yield Text(f"Only the first {MAX_CLAIMS} claims were looked at.", f"只核实了前 {MAX_CLAIMS} 条说法。")
+    if unknown := ", ".join(map(code, named.unknown[:MAX_PLACES])):
+        yield Text(f"Not the name of exactly one file at this commit: {unknown}.", f"在此提交上无法唯一确定文件：{unknown}。")
+    if unread := ", ".join(code(place.path) for place in places if place.path not in read):
+        yield Text(
+            f"Not checked, being past the limit of {MAX_PLACES} places of {MAX_FILES_IN_A_FOLDER} files each: {unread}.",
+            f"超出上限（{MAX_PLACES} 处，每处 {MAX_FILES_IN_A_FOLDER} 个文件）而未检查：{unread}。",
+        )
+    if checked := ", ".join(map(code, (*read, *issue.scripts))):
+        yield Text(f"Checked: {checked}.", f"已检查：{checked}。")
+    else:
+        yield Text("The report names no file, operator or symbol of this repository.", "报告没有提到本仓库的任何文件、算子或符号。")
