@@ -20,7 +20,7 @@ from bot.diagnose.builds.result import BuildDiagnosis
 from bot.diagnose.logs.lines import BLOCK_BYTES
 from bot.errors import InputError
 from bot.render.markdown import Page
-from bot.review.summary import language_of_change
+from bot.review.summary import language_written
 from bot.text import Language
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _on_forge(
 def _explained(
     change: Change, logs: Sequence[Log], model: "ModelSettings | None", language: Language | None
 ) -> tuple[BuildDiagnosis, Language]:
-    language = language or language_of_change(change)
+    language = language or language_written(change.title, change.description)
     return explain_build(change, logs, model, language), language
 
 
@@ -94,7 +94,9 @@ def _logs(names: Sequence[str]) -> list[Log]:
         if str(path) != "-" and (path.is_dir() or not path.exists()):
             raise InputError(f"cannot read {path}: there is no such file")
     is_unique = len({path.name for path in paths}) == len(paths)
-    return [Log("stdin" if str(path) == "-" else path.name if is_unique else str(path), _chunks(path)) for path in paths]
+    return [
+        Log("stdin" if str(path) == "-" else path.name if is_unique else str(path), _chunks(path)) for path in paths
+    ]
 
 
 def _chunks(path: Path) -> Iterator[bytes]:

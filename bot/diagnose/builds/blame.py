@@ -46,14 +46,16 @@ class Judge:
                 )
             )
         if not located.sites and failure.kind not in ("link", "configure"):
-            return verdicts.unknown(Text("The error names no file of this repository.", "报错没有指向本仓库的任何文件。"))
+            return verdicts.unknown(
+                Text("The error names no file of this repository.", "报错没有指向本仓库的任何文件。")
+            )
         return blame_for_call(self.repository, self.revisions, located) or self._by_links(located)
 
     def _by_links(self, located: Located) -> Verdict:
         is_merged = located.built is not self.revisions.head
         own_files = self._own_files_merged if is_merged else self.revisions.change.files
         newer_files = self._newer_files if is_merged else ()
-        reach = reach_of(located, [file.path for file in own_files])
+        reach = reach_of(located, self.revisions.head, [file.path for file in own_files])
         ours = links(own_files, located.without_change, located, reach)
         theirs = [link for link in links(newer_files, self.revisions.head, located, reach) if link.is_direct]
         direct = [link for link in ours if link.is_direct]

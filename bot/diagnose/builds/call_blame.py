@@ -18,9 +18,13 @@ from bot.syntax.codebase import Codebase
 from bot.syntax.languages import language_of
 from bot.text import Text
 
-_WRONG_ARGUMENTS = re.compile(r"too (?:few|many) arguments|no matching (?:member )?function|TypeError: .*argument|实参太[少多]")
+_WRONG_ARGUMENTS = re.compile(
+    r"too (?:few|many) arguments|no matching (?:member )?function|TypeError: .*argument|实参太[少多]"
+)
 _MOST_LINES_OF_A_CALL = 10
-_ON_TARGET_TOO = Text("This pull request: the call is just as wrong without it.", "本 PR：即使没有它，这处调用同样不匹配。")
+_ON_TARGET_TOO = Text(
+    "This pull request: the call is just as wrong without it.", "本 PR：即使没有它，这处调用同样不匹配。"
+)
 _FINE_ON_TARGET = Text("The target branch alone: it has no such mismatch.", "仅目标分支：其中不存在这处不匹配。")
 _FINE_AT_HEAD = Text("This pull request alone: it has no such mismatch.", "仅本 PR：其中不存在这处不匹配。")
 
@@ -29,16 +33,24 @@ def blame_for_call(repository: Repository, revisions: Revisions, located: Locate
     call = _failing_call(located)
     if call is None:
         return None
-    on_target, at_base, at_head = (revisions.same_call(code, call) for code in (revisions.target, revisions.base, revisions.head))
+    on_target, at_base, at_head = (
+        revisions.same_call(code, call) for code in (revisions.target, revisions.base, revisions.head)
+    )
     declared = call.signatures[0]
     reason = mismatch(call)
-    evidence = (Evidence(call.path, call.line, Text("the call", "调用处")), Evidence(declared.path, declared.line, Text("the declaration", "函数声明")))
+    evidence = (
+        Evidence(call.path, call.line, Text("the call", "调用处")),
+        Evidence(declared.path, declared.line, Text("the declaration", "函数声明")),
+    )
     if on_target and on_target.misfits:
         commits = _culprits(repository, revisions.target, on_target)
         return verdicts.target(reason, commits, evidence, _ON_TARGET_TOO, verdicts.NOT_THE_MACHINE)
     if at_base and at_base.misfits:
         verdict = verdicts.target(reason, _culprits(repository, revisions.base, at_base), evidence, _ON_TARGET_TOO)
-        repaired = Text("This is not your change, and the target branch has since been repaired: rebase onto it.", "这不是你的改动造成的，目标分支也已修复：请变基。")
+        repaired = Text(
+            "This is not your change, and the target branch has since been repaired: rebase onto it.",
+            "这不是你的改动造成的，目标分支也已修复：请变基。",
+        )
         return replace(verdict, advice=repaired)
     own_commits = f"{revisions.change.base.commit}..{revisions.change.head.commit}"
     ours = commits_in(repository, own_commits, paths=[call.path, declared.path], most=3)

@@ -35,11 +35,20 @@ def consult(diagnosis: BuildDiagnosis, change: Change, model: ModelSettings, lan
         for at in unknown[:MAX_CAUSES_ASKED]:
             cause = causes[at]
             folder = (cause.path and operator_root(change.head, cause.path)) or ""
-            values = {"title": change.title, "paths": paths, "excerpt": "\n".join(cause.excerpt), "known": cause.verdict.reason.en}
+            values = {
+                "title": change.title,
+                "paths": paths,
+                "excerpt": "\n".join(cause.excerpt),
+                "known": cause.verdict.reason.en,
+            }
             try:
-                answer, evidence = ask("build", values, Opinion, Toolbox(workspace, folder, paths), session, f"cause {at + 1}")
+                answer, evidence = ask(
+                    "build", values, Opinion, Toolbox(workspace, folder, paths), session, f"cause {at + 1}"
+                )
             except ModelError as error:
-                problems.append(Text(f"The model did not finish: {error.reason.en}", f"模型未能完成：{error.reason.zh}"))
+                problems.append(
+                    Text(f"The model did not finish: {error.reason.en}", f"模型未能完成：{error.reason.zh}")
+                )
                 break
             # To blame the pull request, it has to point into it.
             cites_the_change = any(place.path in change.by_path for place in evidence)

@@ -38,7 +38,12 @@ def together(repository: Repository, use: End, used: End, name: str | None) -> l
     use_came_first = not commits_in(repository, f"{used.commit.id}..{use.commit.id}", most=1)
     earlier, later = (use.commit, used.commit) if use_came_first else (used.commit, use.commit)
     # A commit that wrote both ends agreed with itself, and only the later one is at fault.
-    wrote_both = use_came_first and name and use.path != used.path and commits_changing(repository, f"{earlier.id}^!", [name], [used.path], 1)
+    wrote_both = (
+        use_came_first
+        and name
+        and use.path != used.path
+        and commits_changing(repository, f"{earlier.id}^!", [name], [used.path], 1)
+    )
     is_bystander = wrote_both or later.time - earlier.time > _WEEK_SECONDS or not repository.parents(earlier.id)
     return [later] if is_bystander else [earlier, later]
 
@@ -52,7 +57,9 @@ def on_target(repository: Repository, located: Located, reach: Reach, use_line: 
     wrote_it = use_line and use_line <= len(located.without_change.snapshot.lines(path))
     use = End(path, commit_of_lines(repository, tip, path, use_line, use_line) if use_line and wrote_it else None)
     ends = [end for end in _dependencies(repository, tip, located, reach) if end.commit]
-    newest = commits_in(repository, *(end.commit.id for end in ends if end.commit), "--topo-order", most=1) if ends else []
+    newest = (
+        commits_in(repository, *(end.commit.id for end in ends if end.commit), "--topo-order", most=1) if ends else []
+    )
     used = next((end for end in ends if end.commit in newest), End(path, None))
     return together(repository, use, used, next(iter(located.failure.names), None))
 
@@ -76,12 +83,15 @@ def _dependencies(repository: Repository, tip: str, located: Located, reach: Rea
     mentioning = (path for path in files if any(name in tree.text(path) for name in asked))
     found = [(path, each) for path in mentioning for each in definitions(tree, path) if each.name in asked]
     for path, each in found[:_MOST_DEFINITIONS_TRACED]:
-        yield End(path, commit_of_lines(repository, tip, path, each.line, each.end if reach.runs else each.interface_end))
-    if failure.names and not reach.runs:
-        # What is missing has no line to trace. Its definition may also have gone from a file that is now silent.
+        yield End(
+            path, commit_of_lines(repository, tip, path, each.line, each.end if reach.runs else each.interface_end)
+        )
+    defined = {each.name for _, each in found if each.body or failure.kind != "link"}
+    if not reach.runs and (gone := [name for name in failure.names if name not in defined]):
+        # What is gone has no line to trace, and a linker's symbol may have gone from any file.
         others = [path for path in files if path != located.uses[0].path] or files
         scope = [] if failure.kind == "link" else others
-        yield End(others[0], _first(commits_changing(repository, tip, failure.names[-1:], scope, 1)))
+        yield End(others[0], _first(commits_changing(repository, tip, gone, scope, 1)))
 
 
 def _noted_names(located: Located) -> Iterable[str]:

@@ -46,7 +46,9 @@ def _in_cpp(file: CppFile) -> Iterator[Definition]:
         interface = _tokens(whole) if {"constexpr", "auto"} & set(head.split()) else head
         scope = "::".join(function.namespace)
         body = _tokens(function.body)
-        yield Definition(function.name, line(whole), end_line(function.declarator), end_line(whole), f"{scope} {interface}", body)
+        yield Definition(
+            function.name, line(whole), end_line(function.declarator), end_line(whole), f"{scope} {interface}", body
+        )
     for kind in file.classes:
         start = line(kind.node)
         yield Definition(kind.name, start, start, start, " ".join([*kind.namespace, "class", *kind.bases]))
@@ -67,7 +69,9 @@ def _in_python(file: PythonFile) -> Iterator[Definition]:
         name = function.qualified.removesuffix(".__init__").rpartition(".")[2]
         interface = " ".join(map(_tokens, (*function.decorators, parameters)))
         start = line((*function.decorators, node)[0])
-        yield Definition(name, start, end_line(parameters or node), end_line(node), interface, _tokens(field(node, "body")))
+        yield Definition(
+            name, start, end_line(parameters or node), end_line(node), interface, _tokens(field(node, "body"))
+        )
     for kind in file.classes:
         start = line(kind.node)
         yield Definition(kind.name, start, start, start, _tokens(field(kind.node, "superclasses")))

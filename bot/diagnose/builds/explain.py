@@ -101,7 +101,9 @@ def _grouped(causes: Iterable[Cause]) -> tuple[Cause, ...]:
             continue
         group = groups[at]
         repeats = cause.set_aside + (cause.jobs[0] in group.jobs)
-        groups[at] = replace(group, jobs=tuple(dict.fromkeys(group.jobs + cause.jobs)), set_aside=group.set_aside + repeats)
+        groups[at] = replace(
+            group, jobs=tuple(dict.fromkeys(group.jobs + cause.jobs)), set_aside=group.set_aside + repeats
+        )
     return tuple(groups)
 
 

@@ -19,7 +19,9 @@ from bot.text import Text, code, split_lines
 Bearing = Literal["use", "dependency", "possible", "remote"]
 """An edit is where the failure shows, changes what that place depends on, may do so, or is only built along with it."""
 
-_PROSE = re.compile(r"\.(?:md|rst|png|jpg|svg|pdf)$|(?:^|/)(?:docs?/|readme|license|owners|\.gitignore$)", re.IGNORECASE)
+_PROSE = re.compile(
+    r"\.(?:md|rst|png|jpg|svg|pdf)$|(?:^|/)(?:docs?/|readme|license|owners|\.gitignore$)", re.IGNORECASE
+)
 _WORD = re.compile(r"[\w.+-]+")
 _WARNING_OPTION = re.compile(r"\[-Werror[=,](?:-W)?([\w+-]+)")
 _NEAR_LINES = 2
@@ -134,7 +136,12 @@ def _at_the_site(edit: Edit, located: Located, reach: Reach) -> Link | None:
     for site in (site for site in located.sites if site.path == path):
         if site.role == "declaration":
             if site.line in edit.added:
-                return Link("dependency", path, site.line, Text("changes the declaration that the error points to", "修改了报错所指的声明"))
+                return Link(
+                    "dependency",
+                    path,
+                    site.line,
+                    Text("changes the declaration that the error points to", "修改了报错所指的声明"),
+                )
             continue
         if site.line in edit.added:
             return Link("use", path, site.line, Text("adds or changes the failing line", "新增或修改了出错的那一行"))
@@ -144,7 +151,12 @@ def _at_the_site(edit: Edit, located: Located, reach: Reach) -> Link | None:
             shares_a_name = reach.runs or not reach.names.isdisjoint(identifiers(written))
             is_beside = bad_syntax and abs(number - site.line) <= _NEAR_LINES
             if is_beside or (start <= number <= site.line and shares_a_name):
-                return Link("use", path, number, Text("changes code that leads up to the failing line", "修改了出错行之前的相关代码"))
+                return Link(
+                    "use",
+                    path,
+                    number,
+                    Text("changes code that leads up to the failing line", "修改了出错行之前的相关代码"),
+                )
     return None
 
 
@@ -166,9 +178,14 @@ def _in_a_definition(edit: Edit, located: Located, reach: Reach) -> Link | None:
 def _in_the_frame(edit: Edit, located: Located, reach: Reach) -> Link | None:
     """An edit of a file that the failing code loads, but of nothing that it names."""
     path, message = edit.file.path, located.failure.message
-    lost_includes = [at for at, written in edit.removed.items() if re.match(r"\s*(?:#\s*include|using namespace)", written)]
+    lost_includes = [
+        at for at, written in edit.removed.items() if re.match(r"\s*(?:#\s*include|using namespace)", written)
+    ]
     if lost_includes and NOT_FOUND.search(message):
-        what = Text("removes an `#include` or `using` that the failing code relied on", "删除了出错代码所依赖的 `#include` 或 `using`")
+        what = Text(
+            "removes an `#include` or `using` that the failing code relied on",
+            "删除了出错代码所依赖的 `#include` 或 `using`",
+        )
         return Link("dependency", path, lost_includes[0], what)
     if _has_syntax_error(located.built, path) and not _has_syntax_error(edit.before, edit.file.old_path):
         bearing: Bearing = "dependency" if BAD_SYNTAX.search(message) else "possible"
@@ -176,9 +193,22 @@ def _in_the_frame(edit: Edit, located: Located, reach: Reach) -> Link | None:
     spans = [range(found.line, found.end + 2) for found in definitions(located.built, path)]
     loose = [at for at, written in edit.added.items() if not any(at in span for span in spans)]
     in_site_file = any(site.path == path for site in located.uses)
-    if loose or re.search(r"^\s*(?:#|private|protected)", edit.text, re.MULTILINE) or (edit.removed and not in_site_file and _lost_structure(edit)):
-        return Link("possible", path, edit.line, Text("changes a file that the failing code loads", "修改了出错代码所加载的文件"))
-    return Link("remote", path, edit.line, Text("changes other code in this file", "修改了该文件中的其他代码")) if reach.runs else None
+    if (
+        loose
+        or re.search(r"^\s*(?:#|private|protected)", edit.text, re.MULTILINE)
+        or (edit.removed and not in_site_file and _lost_structure(edit))
+    ):
+        return Link(
+            "possible",
+            path,
+            edit.line,
+            Text("changes a file that the failing code loads", "修改了出错代码所加载的文件"),
+        )
+    return (
+        Link("remote", path, edit.line, Text("changes other code in this file", "修改了该文件中的其他代码"))
+        if reach.runs
+        else None
+    )
 
 
 def _lost_structure(edit: Edit) -> bool:
@@ -197,15 +227,26 @@ def _in_build_file(edit: Edit, located: Located, reach: Reach) -> Link | None:
     words = {posixpath.splitext(word)[0] for word in added ^ removed}
     files = reach.files if failure.kind == "link" else [site.path for site in located.uses]
     telling = {posixpath.splitext(posixpath.basename(name))[0] for name in (*files, failure.missing or "")}
-    telling |= {f"-l{failure.missing}", *failure.names, *_WORD.findall(failure.message if failure.kind == "configure" and not located.sites else "")}
+    telling |= {
+        f"-l{failure.missing}",
+        *failure.names,
+        *_WORD.findall(failure.message if failure.kind == "configure" and not located.sites else ""),
+    }
     if warning := _WARNING_OPTION.search(failure.message):
         telling |= {f"-W{warning[1]}", "-Werror", "-Wall", "-Wextra"}
     if shared := sorted(words & telling - {""}):
         word = code(shared[0])
-        return Link("dependency", path, edit.line, Text(f"changes the build around {word}", f"修改了与 {word} 有关的构建配置"))
+        return Link(
+            "dependency", path, edit.line, Text(f"changes the build around {word}", f"修改了与 {word} 有关的构建配置")
+        )
     home = posixpath.dirname(path)
     is_local = posixpath.basename(path).lower() in ("cmakelists.txt", "makefile", "conftest.py")
-    if is_local and failure.kind not in ("configure", "link") and located.uses and not any(is_within(site.path, home) for site in located.uses):
+    if (
+        is_local
+        and failure.kind not in ("configure", "link")
+        and located.uses
+        and not any(is_within(site.path, home) for site in located.uses)
+    ):
         return None
     return Link("remote", path, edit.line, Text("changes the build configuration", "修改了构建配置"))
 

@@ -87,7 +87,11 @@ def _where_quoted(located: Located, site: Site) -> Site | None:
     # Another process may have written into the end of the quoted line.
     quoted = " ".join(site.quoted.split())
     lines = [" ".join(line.split()) for line in located.built.snapshot.lines(site.path)]
-    same = [at for at, line in enumerate(lines, 1) if line == quoted or (at == site.line and line and quoted.startswith(line))]
+    same = [
+        at
+        for at, line in enumerate(lines, 1)
+        if line == quoted or (at == site.line and line and quoted.startswith(line))
+    ]
     return site._replace(line=min(same, key=lambda at: abs(at - site.line))) if same else None
 
 

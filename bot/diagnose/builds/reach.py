@@ -30,22 +30,31 @@ class Reach(NamedTuple):
     """The failure came from running code, so bodies matter and not only interfaces."""
 
 
-def reach_of(located: Located, changed: Iterable[str]) -> Reach:
+def reach_of(located: Located, head: Codebase, changed: Iterable[str]) -> Reach:
     failure, built = located.failure, located.built
+    # What either side stops defining, including or importing matters as much as what remains.
+    trees = list(dict.fromkeys((built, located.without_change, head)))
     starts = [site.path for site in located.sites]
     if failure.kind == "compile" and failure.unit:
         starts += [path for path in files_ending_like(built.snapshot, failure.unit) if _reaches(built, path, starts)]
     if failure.kind == "link":
-        starts += _files_naming(located)
-    # What the pull request stops including or importing matters as much as what remains.
-    files = {path for code in (built, located.without_change) for path in _loaded(code, starts)}
+        starts += _files_naming(trees, failure.names)
+    files = {path for code in trees for path in _loaded(code, starts)}
     is_lookup = NOT_FOUND.search(failure.message) or BAD_SYNTAX.search(failure.message) or failure.missing
     runs = failure.kind in ("test", "script") and not is_lookup
     names = set(failure.names)
     if runs:
         files |= _implementations(built, files)
-        names |= {found.name for site in located.uses for found in _around(built, site.path, site.line)} - {"TEST", "TEST_F"}
-        names |= {word for site in located.uses for found in _around(built, site.path, site.line) for word in _words(found, True)}
+        names |= {found.name for site in located.uses for found in _around(built, site.path, site.line)} - {
+            "TEST",
+            "TEST_F",
+        }
+        names |= {
+            word
+            for site in located.uses
+            for found in _around(built, site.path, site.line)
+            for word in _words(found, True)
+        }
     if not is_lookup and failure.kind != "link":
         names |= {word for site in located.uses for word in identifiers(located.source_line(site))}
         names = _followed(built, names, files | {path for path in changed if runs and language_of(path) == "cpp"}, runs)
@@ -56,9 +65,8 @@ def _reaches(code: Codebase, path: str, headers: list[str]) -> bool:
     return not headers or not set(headers).isdisjoint(code.include_closure(path))
 
 
-def _files_naming(located: Located) -> list[str]:
-    trees = (located.built, located.without_change)
-    matches = (match for code in trees for match in code.snapshot.search(located.failure.names))
+def _files_naming(trees: list[Codebase], names: tuple[str, ...]) -> list[str]:
+    matches = (match for code in trees for match in code.snapshot.search(names))
     return [match.path for match in matches if language_of(match.path) == "cpp"][:MAX_FILES_FOLLOWED]
 
 
@@ -74,7 +82,9 @@ def _loaded(code: Codebase, starts: list[str]) -> list[str]:
 def _implementations(code: Codebase, files: set[str]) -> set[str]:
     """The source files that go with the headers, by the custom of sharing a name."""
     stems = {posixpath.splitext(posixpath.basename(path))[0] for path in files if language_of(path) == "cpp"}
-    sources = [path for stem in stems for suffix in (".cpp", ".cc", ".c") for path in code.snapshot.named(stem + suffix)]
+    sources = [
+        path for stem in stems for suffix in (".cpp", ".cc", ".c") for path in code.snapshot.named(stem + suffix)
+    ]
     return set(_loaded(code, [path for path in sources if not files.isdisjoint(code.includes(path))]))
 
 

@@ -45,7 +45,9 @@ def target(reason: Text, commits: Sequence[Commit], evidence: Sequence[Evidence]
     )
 
 
-def merge_order(reason: Text, theirs: Sequence[Commit], ours: Sequence[Commit], evidence: Sequence[Evidence], *ruled_out: Text) -> Verdict:
+def merge_order(
+    reason: Text, theirs: Sequence[Commit], ours: Sequence[Commit], evidence: Sequence[Evidence], *ruled_out: Text
+) -> Verdict:
     newer = _labels(theirs)
     return Verdict(
         blame="merge-order",
@@ -73,7 +75,9 @@ def infrastructure(what: Text) -> Verdict:
     )
 
 
-def unknown(reason: Text, commits: Sequence[Commit] = (), evidence: Sequence[Evidence] = (), *ruled_out: Text) -> Verdict:
+def unknown(
+    reason: Text, commits: Sequence[Commit] = (), evidence: Sequence[Evidence] = (), *ruled_out: Text
+) -> Verdict:
     return Verdict(
         blame="unknown",
         reason=reason,
@@ -92,7 +96,11 @@ def _last_changed(commits: Sequence[Commit]) -> Text:
     named = _labels(commits)
     if len(commits) > 1:
         return Text(f"It comes from {named.en} together.", f"这是 {named.zh} 共同造成的。")
-    return Text(f"The code involved was last changed in {named.en}.", f"相关代码最后一次改动于 {named.zh}。") if commits else Text("", "")
+    return (
+        Text(f"The code involved was last changed in {named.en}.", f"相关代码最后一次改动于 {named.zh}。")
+        if commits
+        else Text("", "")
+    )
 
 
 def _labels(commits: Sequence[Commit]) -> Text:

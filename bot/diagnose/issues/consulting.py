@@ -36,13 +36,24 @@ def consult(triage: Triage, issue: str, facts: Facts, repository: Repository, mo
             # What is on record as not reproduced needs a device, and a model would only repeat the rumour.
             if claim.verdict != "unverified" or unconfirmed_issue(facts.skills.values(), claim.text):
                 continue
-            values = {"issue": masked(issue), "claim": masked(claim.text), "places": triage.places, "findings": triage.findings[:8]}
+            values = {
+                "issue": masked(issue),
+                "claim": masked(claim.text),
+                "places": triage.places,
+                "findings": triage.findings[:8],
+            }
             try:
-                answer, evidence = ask("triage", values, Judgement, Toolbox(workspace, folder, files), session, f"claim {at + 1}")
+                answer, evidence = ask(
+                    "triage", values, Judgement, Toolbox(workspace, folder, files), session, f"claim {at + 1}"
+                )
             except ModelError as error:
-                problems.append(Text(f"The model did not finish: {error.reason.en}", f"模型未能完成：{error.reason.zh}"))
+                problems.append(
+                    Text(f"The model did not finish: {error.reason.en}", f"模型未能完成：{error.reason.zh}")
+                )
                 break
             if evidence:
                 reason = Text.same(answer.reasoning)
-                claims[at] = Claim(text=claim.text, verdict=answer.verdict, reason=reason, evidence=evidence, origin="model")
+                claims[at] = Claim(
+                    text=claim.text, verdict=answer.verdict, reason=reason, evidence=evidence, origin="model"
+                )
     return replace(triage, claims=tuple(claims), problems=tuple(problems))

@@ -25,17 +25,29 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _TOPIC = _words(r"dtype|data.?type|\btypes\b|类型")
-_CLAUSE_END = _words(r"\b(?:but|while|whereas|yet|which|that|although|and (?=also|it|omits|leaves))\b|\.\s|[;；。]|但|而|却|另外|同时|[，,]\s*(?=还|也|并且|实际)")
+_CLAUSE_END = _words(
+    r"\b(?:but|while|whereas|yet|which|that|although|and (?=also|it|omits|leaves))\b|\.\s|[;；。]|但|而|却|另外|同时|[，,]\s*(?=还|也|并且|实际)"
+)
 _REJECTS = _words(
     r"reject|refus|unsupported|(?:not|n't) (?:\w+ ){0,2}(?:support|accept|allow|take)|(?:not in|(?:missing|absent) from) (?:the )?`?\w*.?support"
     r"|不支持|拒绝|不接受|(?:支持列表|support_list)\W*中?(?:没有|不包含|并没有)|不在.*(?:支持列表|support_list)"
 )
-_OMITS = _words(r"omit|missing|leaves? out|lacks|(?:not|n't) (?:list|document|mention)|undocumented|漏|缺|[未没]有?(?:列|写|提)")
-_DIFFERS = _words(r"differ|disagree|mismatch|(?:not|n't) match|inconsisten|wrong|incorrect|不一致|不符|不匹配|有误|错误")
-_DOCUMENT = _words(r"header|comment|doc|\blists?\b|listed|says|claims|advertis|\.h\b|\.md\b|头文件|注释|文档|列出|声[明称]")
-_ONLY_SOME = _words(r"\b(?:some|several|seven|many|part|[2-9]) (?:of|are|dtypes|types)|部分|有些|一些|[几多\d七] ?[种个]")
+_OMITS = _words(
+    r"omit|missing|leaves? out|lacks|(?:not|n't) (?:list|document|mention)|undocumented|漏|缺|[未没]有?(?:列|写|提)"
+)
+_DIFFERS = _words(
+    r"differ|disagree|mismatch|(?:not|n't) match|inconsisten|wrong|incorrect|不一致|不符|不匹配|有误|错误"
+)
+_DOCUMENT = _words(
+    r"header|comment|doc|\blists?\b|listed|says|claims|advertis|\.h\b|\.md\b|头文件|注释|文档|列出|声[明称]"
+)
+_ONLY_SOME = _words(
+    r"\b(?:some|several|seven|many|part|[2-9]) (?:of|are|dtypes|types)|部分|有些|一些|[几多\d七] ?[种个]"
+)
 _WHAT_IS_TAKEN = _words(r"\bonly\b|[仅只](?:支持|有|接受)")
-_SAYS_ALL_IS_WELL = _words(r"(?:not|n't|never|no longer) (?:\w+ )?(?:reject|refus|omit|missing)|(?:没有?|不会|并未|未)被?(?:拒绝|遗漏)")
+_SAYS_ALL_IS_WELL = _words(
+    r"(?:not|n't|never|no longer) (?:\w+ )?(?:reject|refus|omit|missing)|(?:没有?|不会|并未|未)被?(?:拒绝|遗漏)"
+)
 
 
 class Assertion(NamedTuple):
@@ -66,9 +78,16 @@ def judge_dtypes(text: str, places: Sequence[Place], tree: Codebase) -> Claim | 
 
 
 _REASONS: dict[Verdict, Text] = {
-    "confirmed": Text("The documented list and the support lists bear this out.", "文档所列类型与代码的支持列表证实了这一点。"),
-    "refuted": Text("The documented list and the support lists show otherwise.", "文档所列类型与代码的支持列表表明并非如此。"),
-    "unverified": Text("The lists do not settle this as it is put. This is what they show.", "依据这些列表无法按原话下结论，以下是列表的实际情况。"),
+    "confirmed": Text(
+        "The documented list and the support lists bear this out.", "文档所列类型与代码的支持列表证实了这一点。"
+    ),
+    "refuted": Text(
+        "The documented list and the support lists show otherwise.", "文档所列类型与代码的支持列表表明并非如此。"
+    ),
+    "unverified": Text(
+        "The lists do not settle this as it is put. This is what they show.",
+        "依据这些列表无法按原话下结论，以下是列表的实际情况。",
+    ),
 }
 
 
@@ -96,7 +115,11 @@ def _comparisons(text: str, places: Sequence[Place], tree: Codebase) -> Iterator
     words = {word.removesuffix(FIRST_PHASE) for word in code_words(text)}
     for operator in (Operator(tree, root) for root in roots if root is not None):
         in_headers, in_pages = list(header_comment.comparisons(operator)), list(api_page.comparisons(operator))
-        found = [each for each in in_headers + in_pages if any(is_within(each.description.place.path, place.path) for place in places)]
+        found = [
+            each
+            for each in in_headers + in_pages
+            if any(is_within(each.description.place.path, place.path) for place in places)
+        ]
         found = found or in_headers + in_pages
         if re.search(r"header|头文件", text, re.IGNORECASE):
             found = [each for each in found if each in in_headers]
@@ -113,8 +136,16 @@ def _verdict(assertion: Assertion, comparison: Comparison, operator: Operator) -
     if rejected is not None:
         parts.add(_on_rejection(rejected, assertion, comparison, operator))
     if omitted is not None:
-        is_listed = omitted and omitted <= comparison.description.listed & (comparison.contract.certain if comparison.contract else set())
-        parts.add("confirmed" if comparison.missing and omitted <= comparison.missing else "refuted" if is_listed else "unverified")
+        is_listed = omitted and omitted <= comparison.description.listed & (
+            comparison.contract.certain if comparison.contract else set()
+        )
+        parts.add(
+            "confirmed"
+            if comparison.missing and omitted <= comparison.missing
+            else "refuted"
+            if is_listed
+            else "unverified"
+        )
     return parts.pop() if len(parts) == 1 else "unverified"
 
 
@@ -137,8 +168,10 @@ def _facts(comparison: Comparison) -> Text:
     extra, missing = named(comparison.extra), named(comparison.missing)
     name, owner = code(comparison.description.name), code(comparison.owner)
     faults = [
-        *[Text(f"offers {extra.en}, which the code rejects", f"列出的 {extra.zh} 会被代码拒绝")] * bool(comparison.extra),
-        *[Text(f"is missing {missing.en}, which the code takes", f"缺少代码支持的 {missing.zh}")] * bool(comparison.missing),
+        *[Text(f"offers {extra.en}, which the code rejects", f"列出的 {extra.zh} 会被代码拒绝")]
+        * bool(comparison.extra),
+        *[Text(f"is missing {missing.en}, which the code takes", f"缺少代码支持的 {missing.zh}")]
+        * bool(comparison.missing),
     ] or [Text("has no difference from the code that can be shown", "与代码之间没有可证实的差异")]
     return Text(
         f"the list for {name} of {owner} {', and '.join(fault.en for fault in faults)}",

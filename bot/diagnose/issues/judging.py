@@ -16,7 +16,8 @@ from bot.text import Text, code
 _MOST_PLACES_SHOWN = 3
 _SHOWN_BY_A_CHECK = Text("A check finds this defect.", "检查发现了这一缺陷。")
 _ONLY_RELATED = Text(
-    "A check finds a defect of this kind, but it may not be the one described.", "检查发现了同类缺陷，但未必就是所述的那一个。"
+    "A check finds a defect of this kind, but it may not be the one described.",
+    "检查发现了同类缺陷，但未必就是所述的那一个。",
 )
 _NOT_SHOWN = Text("No check shows this, which does not make it false.", "没有检查能证实这一点，但这并不代表它不成立。")
 _NO_CODE = Text("The report names no code that this can be held against.", "报告没有指明可供核对的代码。")
@@ -52,7 +53,9 @@ def judge(text: str, places: Sequence[Place], facts: Facts) -> Claim:
                 return Claim(text=text, verdict="confirmed", reason=_SHOWN_BY_A_CHECK, evidence=evidence)
             related.append(_as_evidence(finding))
     if related:
-        return Claim(text=text, verdict="unverified", reason=_ONLY_RELATED, evidence=tuple(related[:_MOST_PLACES_SHOWN]))
+        return Claim(
+            text=text, verdict="unverified", reason=_ONLY_RELATED, evidence=tuple(related[:_MOST_PLACES_SHOWN])
+        )
     return _unverified(text, _NOT_SHOWN if places or facts.scripts.snapshot.files() else _NO_CODE, facts)
 
 
@@ -72,6 +75,10 @@ def _on_record(issue: KnownIssue) -> Text:
 
 
 def _as_evidence(finding: Finding) -> Evidence:
-    shown = Text(f" Failing input: {finding.witness}.", f"触发输入：{finding.witness}。") if finding.witness else Text("", "")
+    shown = (
+        Text(f" Failing input: {finding.witness}.", f"触发输入：{finding.witness}。")
+        if finding.witness
+        else Text("", "")
+    )
     note = Text(f"{finding.title.en}. {finding.body.en}{shown.en}", f"{finding.title.zh}。{finding.body.zh}{shown.zh}")
     return Evidence(finding.path, finding.line, note)

@@ -13,7 +13,10 @@ from bot.syntax.codebase import Codebase
 _NEAR_LINES = 3
 _EMPTY = re.compile(r"empty|zero.siz|空 ?(?:tensor|张量|输入)", re.IGNORECASE)
 _SCALAR = re.compile(r"scalar|rank.0|标量", re.IGNORECASE)
-_FAMILIES = {"INT": re.compile(r"\bintegers?\b|整[数型]", re.IGNORECASE), "F": re.compile(r"\bfloats?\b|浮点(?!异常)", re.IGNORECASE)}
+_FAMILIES = {
+    "INT": re.compile(r"\bintegers?\b|整[数型]", re.IGNORECASE),
+    "F": re.compile(r"\bfloats?\b|浮点(?!异常)", re.IGNORECASE),
+}
 _SHAPE = re.compile(r"[\[(]\s*\d+(?:\s*[,，]\s*\d+)*\s*,?[\])]")
 _KEY = re.compile(r"key\W{0,4}(\d+)", re.IGNORECASE)
 _NAMED_LINE = re.compile(r"\bline (\d{1,7})|第 ?(\d{1,7}) ?行", re.IGNORECASE)
@@ -22,7 +25,9 @@ _NAMED_LINE = re.compile(r"\bline (\d{1,7})|第 ?(\d{1,7}) ?行", re.IGNORECASE)
 def is_related(finding: Finding, text: str, places: Sequence[Place]) -> bool:
     """Of the claim's kind, and in the code that it names."""
     paths = {finding.path, *(evidence.path for evidence in finding.evidence)}
-    return finding.category in topics_of(text) and any(is_within(path, place.path) for path in paths for place in places)
+    return finding.category in topics_of(text) and any(
+        is_within(path, place.path) for path in paths for place in places
+    )
 
 
 def is_described(finding: Finding, text: str, places: Sequence[Place], tree: Codebase) -> bool:

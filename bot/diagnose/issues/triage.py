@@ -17,8 +17,9 @@ from bot.report import Report
 from bot.review.options import Options
 from bot.review.pipeline import scan
 from bot.review.rulebook import load_rulebook
+from bot.review.summary import language_written
 from bot.syntax.codebase import Codebase
-from bot.text import Text, code, language_of_prose
+from bot.text import Text, code
 
 if TYPE_CHECKING:
     from bot.agent.settings import ModelSettings
@@ -65,7 +66,7 @@ def triage(
     claims = [judge(claim, finder.named_in(claim).places or everywhere, facts) for claim in issue.claims[:MAX_CLAIMS]]
     result = Triage(
         commit=commit,
-        language=options.language or rulebook.settings.language or language_of_prose(issue.prose),
+        language=options.language or rulebook.settings.language or language_written(*issue.prose.partition("\n")[::2]),
         claims=tuple(claims),
         places=tuple(paths),
         scripts=tuple(issue.scripts),
@@ -110,7 +111,9 @@ def _notes(issue: ParsedIssue, named: Named, places: Sequence[Place], read: Sequ
     if len(issue.claims) > MAX_CLAIMS:
         yield Text(f"Only the first {MAX_CLAIMS} claims were looked at.", f"只核实了前 {MAX_CLAIMS} 条说法。")
     if unknown := ", ".join(map(code, named.unknown[:MAX_PLACES])):
-        yield Text(f"Not the name of exactly one file at this commit: {unknown}.", f"在此提交上无法唯一确定文件：{unknown}。")
+        yield Text(
+            f"Not the name of exactly one file at this commit: {unknown}.", f"在此提交上无法唯一确定文件：{unknown}。"
+        )
     if unread := ", ".join(code(place.path) for place in places if place.path not in read):
         yield Text(
             f"Not checked, being past the limit of {MAX_PLACES} places of {MAX_FILES_IN_A_FOLDER} files each: {unread}.",
@@ -119,4 +122,7 @@ def _notes(issue: ParsedIssue, named: Named, places: Sequence[Place], read: Sequ
     if checked := ", ".join(map(code, (*read, *issue.scripts))):
         yield Text(f"Checked: {checked}.", f"已检查：{checked}。")
     else:
-        yield Text("The report names no file, operator or symbol of this repository.", "报告没有提到本仓库的任何文件、算子或符号。")
+        yield Text(
+            "The report names no file, operator or symbol of this repository.",
+            "报告没有提到本仓库的任何文件、算子或符号。",
+        )
