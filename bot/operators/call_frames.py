@@ -1,5 +1,6 @@
 """What an expression deep in an aclnn function's checks stands for: which parameter, or which support lists."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,11 +10,12 @@ from bot.operators.dtypes import Dtypes, dtype_named
 from bot.operators.initialisers import NAMES, initialiser
 from bot.syntax import nodes
 from bot.syntax.codebase import Codebase
-from bot.syntax.declarations import Function
+from bot.syntax.declarations import Function, Variable
 from bot.syntax.scopes import local_variable
 
 _DEEPEST_CALL = 8
 _DEEPEST_NAME = 24
+_CHIP = re.compile(r"NpuArch|SocVersion|DAV_|ASCEND")
 _WRAPPERS = ("compound_literal_expression", "argument_list")
 
 
@@ -56,7 +58,7 @@ class Frame:
                 break
             if frame.caller and variable.name in frame.given:
                 frame, node = frame.caller, frame.given[variable.name]
-            elif variable.value and variable.node.type == "declaration":
+            elif variable.value and variable.node.type == "declaration" and not _is_placeholder(variable):
                 node = variable.value
             else:
                 break
@@ -92,7 +94,7 @@ class Frame:
             path, node = initialiser(self.code, path, node) or (path, node)
         if depth > _DEEPEST_CALL:
             return None
-        if node.type == "initializer_list" and not _is_map(node):
+        if node.type == "initializer_list" and not _is_map_by_chip(node):
             return _spelt_out(path, node)
         choices = [owner.lists(choice, depth + 1) for owner, choice in frame._choices(node)]
         return [each for choice in choices for each in choice or ()] if choices and all(choices) else None
@@ -108,6 +110,12 @@ class Frame:
     def _assigned(self, name: Node) -> list[Node]:
         assignments = self.function.file.nodes("assignment_expression", within=self.function.node)
         return [each.named_children[-1] for each in assignments if each.named_children[0].text == name.text]
+
+
+def _is_placeholder(variable: Variable) -> bool:
+    """A variable that starts as a bare constant is usually set through a reference later."""
+    value = variable.value
+    return not variable.is_const and value is not None and bool(value.type in ("true", "false") or _enumerator(value))
 
 
 def _takes(function: Function, count: int) -> bool:
@@ -128,9 +136,13 @@ def _parts(node: Node) -> list[Node]:
     return [container] if container else []
 
 
-def _is_map(braces: Node) -> bool:
-    pairs = braces.named_children
-    return bool(pairs) and all(pair.type == "initializer_list" and pair.named_child_count == 2 for pair in pairs)
+def _is_map_by_chip(braces: Node) -> bool:
+    keys = [
+        pair.named_children[0]
+        for pair in braces.named_children
+        if pair.type == "initializer_list" and pair.named_child_count == 2
+    ]
+    return len(keys) == braces.named_child_count > 0 and all(_CHIP.search(nodes.text(key)) for key in keys)
 
 
 def _enumerator(node: Node) -> str | None:

@@ -16,7 +16,7 @@ _FILLER = rf"(?:[\s、,，/或和及*`\"'\[\]{{}}:：]|</?[a-z][^<>]*>|\\n|\b(?:
 _NEXT_WORD = re.compile(rf"{_FILLER}({_NAME})")
 _NOTHING_MORE = re.compile(rf"{_FILLER}[。.；;]?{_FILLER}")
 _AND_OTHERS = re.compile(
-    rf"{_FILLER}(?:等|\.\.\.|以及|整[型形数]|浮点|复数|布尔|(?:u?int|complex|float\d?|fp\d|etc|\w*Type)(?![A-Za-z0-9_]))",
+    rf"{_FILLER}(?:等|\.\.\.|以及|可?转换|整[型形数]|浮点|复数|布尔|(?:u?int|complex|float\d?|fp\d|etc|\w*Type)(?![A-Za-z0-9_]))",
     re.IGNORECASE,
 )
 _INTRODUCTION = re.compile(
@@ -44,7 +44,7 @@ class Word(NamedTuple):
 class DtypeList:
     words: tuple[Word, ...]
     closed: bool
-    """False if it goes on with "and so on" or with a whole family, such as "integers"."""
+    """False if it goes on with "and so on" or with a whole family, or if a misspelt name leaves it in doubt."""
 
     @property
     def place(self) -> Passage:
@@ -117,7 +117,8 @@ def _list_at(prose: Passage) -> DtypeList | None:
     words = tuple(_words_at(prose))
     if all(word.misspelt for word in words):
         return None
-    return DtypeList(words, closed=not _AND_OTHERS.match(prose.source, words[-1].place.end, prose.end))
+    goes_on = _AND_OTHERS.match(prose.source, words[-1].place.end, prose.end)
+    return DtypeList(words, closed=not goes_on and not any(word.misspelt for word in words))
 
 
 def _words_at(prose: Passage) -> Iterator[Word]:

@@ -79,6 +79,8 @@ class _Walk:
     cast_targets: set[str] = field(default_factory=set)
     derived: Dtypes | None = None
     """What the lists admit that are held against a computed dtype, such as a promoted one."""
+    contested: Dtypes = frozenset()
+    """What a check compares a computed dtype with, and so may reject."""
     tied: bool = False
     steps: int = 0
 
@@ -97,6 +99,7 @@ class _Walk:
         is_bounded = _NEVER_LISTED not in reaching
         certain = reaching if is_bounded else reaching & _united(each for each in lists if len(each.dtypes) > 1)
         certain &= frozenset() if name in self.inexact else self.derived or _EVERY_DTYPE
+        certain -= self.contested
         if name in self.cast_targets:
             # A computed result is often floating, and cannot be cast to an integer.
             certain = frozenset(dtype for dtype in certain if "INT" not in dtype and dtype != "BOOL")
@@ -189,6 +192,8 @@ class _Walk:
             if (owner := frame.dtype_owner(one)) and (constant := frame.dtype(other)):
                 return self._test_member(owner, [constant], state)
         first, second = frame.dtype_owner(left), frame.dtype_owner(right)
+        if frame.caller and (constant := frame.dtype(right)):
+            self.contested |= constant.dtypes
         if not first or not second:
             return _Outcomes(state, state)
         self.tied = True
@@ -216,10 +221,11 @@ class _Walk:
             members = frozenset(filter(_FAMILY_TESTS[name].match, before))
             return _Outcomes(state | {owner: members | before & _UNSURE}, state | {owner: before - members})
         owners = {frame.parameter(each) or frame.dtype_owner(each) or "" for each in given} - {""}
-        callee = frame.entered(call) if owners else None
+        checks_dtypes = name.startswith("Check") and "type" in name.lower()
+        callee = frame.entered(call) if owners or checks_dtypes else None
         if callee and callee.function.return_type in return_types:
             return self._call(callee, state)
-        if not callee and "type" in name.lower() and name.startswith("Check"):
+        if not callee and checks_dtypes:
             self.inexact |= owners
         return _Outcomes(state, state)
 

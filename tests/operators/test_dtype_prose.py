@@ -40,6 +40,7 @@ def test_slips_are_told_from_other_words(word, meant):
         ("Must be one of the following types:\n* float16, or int32. \\n", {"FLOAT16", "INT32"}, True),
         ("数据类型支持FLOAT、INT8等", {"FLOAT", "INT8"}, False),
         ("数据类型支持FLOAT、整型", {"FLOAT"}, False),
+        ("支持BOOL转换的数据类型", {"BOOL"}, False),
         ("输出一个数据类型为BOOL的Tensor", {"BOOL"}, False),
     ],
 )

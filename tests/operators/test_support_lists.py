@@ -6,7 +6,8 @@ from tests.support.operators import operator_with
 LISTS = """
 static const std::initializer_list<DataType> NARROW = {DT_FLOAT};
 static const std::initializer_list<DataType> WIDE = {op::DataType::DT_FLOAT, op::DataType::DT_BF16};
-static const std::map<NpuArch, std::initializer_list<DataType>> BY_CHIP = {{OLD, NARROW}, {NEW, WIDE}};
+static const std::map<NpuArch, std::initializer_list<DataType>> BY_CHIP = {{DAV_1, NARROW}, {DAV_2, WIDE}};
+static const std::map<int, std::initializer_list<DataType>> BY_INPUT = {{0, NARROW}, {1, WIDE}};
 static const std::initializer_list<DataType>& Pick(bool isNew, const std::initializer_list<DataType>& other)
 {
     if (isNew) { return WIDE; }
@@ -47,6 +48,7 @@ def need(tensor, dtypes):
         (f"if (IsNew()) {{ {need('a', 'WIDE')} }} else {{ {need('a', 'NARROW')} }}", WIDE),
         (f"if (IsNew()) {{ {need('a', 'WIDE')} return true; }}" + need("a", "NARROW"), WIDE),
         (f"switch (chip) {{ case 1: case 2: {need('a', 'WIDE')} break; default: return false; }}", WIDE),
+        (f"bool fast = true; Decide(fast); if (fast) {{ {need('a', 'NARROW')} }}" + need("a", "WIDE"), WIDE),
         ("auto list = NARROW; if (IsNew()) { list = WIDE; }" + need("a", "list"), WIDE),
         (need("a", "Pick(IsNew(), NARROW)"), WIDE),
         (need("a", "BY_CHIP.find(chip)->second"), WIDE),
@@ -79,6 +81,8 @@ def test_a_check_on_one_chip_rules_nothing_out():
     ("more", "certain"),
     [
         (need("a", "ListFromElsewhere()"), set()),
+        (need("a", "BY_INPUT.at(0)"), set()),
+        ("if (PromoteType(a->GetDataType(), b->GetDataType()) == DT_BF16) { return false; }", {"FLOAT"}),
         ("if (!CheckType(PromoteType(a->GetDataType(), b->GetDataType()), NARROW)) { return false; }", {"FLOAT"}),
     ],
 )

@@ -22,7 +22,9 @@ def support_contract(operator: Operator, function: str, parameter: str) -> Contr
         return None
     widest_first = sorted(accepted.lists, key=lambda each: -len(each.dtypes & (accepted.possible or accepted.certain)))
     evidence = tuple(Evidence(each.path, each.line, _takes(parameter, named(each.dtypes))) for each in widest_first[:3])
-    return Contract(accepted.possible, accepted.certain, Text("the support lists", "支持列表"), evidence)
+    # An API for the NZ format shares its general form's lists, and is narrowed by checks on the format.
+    certain = frozenset() if "Nz" in function else accepted.certain
+    return Contract(accepted.possible, certain, Text("the support lists", "支持列表"), evidence)
 
 
 def declared_at(signature: Signature, parameter: str) -> tuple[Evidence, ...]:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from bot.checks.dtypes.comparison import Comparison, Contract, comparison_rule
 from bot.checks.dtypes.contracts import DEFINITION, PROTO, declared_at
+from bot.operators.api_headers import api_functions
 from bot.operators.definition import definition_of
 from bot.operators.description import Description
 from bot.operators.dtypes import Dtypes, dtype_named
@@ -20,6 +21,7 @@ from bot.operators.pages import readme, readme_descriptions
 from bot.operators.proto import protos
 from bot.operators.prototypes import loosely
 from bot.operators.signature import Signature
+from bot.operators.support_lists import implementations
 from bot.text import Text
 
 _FOREIGN_PAGE = re.compile(r"\]\((?:\./)?\.\./[^()]*/aclnn[A-Z]")
@@ -85,9 +87,9 @@ def _contract(operator: Operator, definition: Signature | None, proto: Signature
 
 
 def _is_served_elsewhere(operator: Operator) -> bool:
-    """Whether the README sends users to another operator's API, which may fall back on other kernels."""
+    """Whether the API is written in another operator's folder, where it may fall back on other kernels."""
     page = readme(operator)
-    return bool(page and page.search(_FOREIGN_PAGE))
+    return bool((page and page.search(_FOREIGN_PAGE)) or (api_functions(operator) and not implementations(operator)))
 
 
 def _only_widens(row: Description, contract: Contract) -> bool:
