@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial, wraps
 from itertools import count
+from json import JSONDecodeError
 from typing import Concatenate, ParamSpec, TypeVar
 
 import github
@@ -53,7 +54,7 @@ def _translated(
                 if error.status == 401:
                     raise rejected_token(forge.host) from error
                 raise failure(forge.host.name, error.status, _complaint(error), error.headers or {}, creates) from error
-            except OSError as error:
+            except (OSError, JSONDecodeError) as error:
                 raise failure(forge.host.name, 0, type(error).__name__, {}, creates) from error
             except (PyJWTError, NotImplementedError) as error:
                 raise ForgeError("OPCRITIC_GITHUB_APP_KEY_FILE does not hold an RSA private key") from error
@@ -105,6 +106,8 @@ class GitHub(Forge):
     @_translated()
     def pull_request(self, number: int) -> PullRequest:
         pull = self._repo.get_pull(number)
+        if pull.head is None:
+            raise ForgeError(f"{self.host.api_url} did not answer like github")
         return PullRequest(
             number=number,
             title=pull.title,

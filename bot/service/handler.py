@@ -7,8 +7,6 @@ from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
-from bot.change.model import Change
-from bot.change.snapshot import MemorySnapshot
 from bot.errors import InputError
 from bot.forges.commands import Command
 from bot.forges.conversation import Conversation, upsert_comment
@@ -24,7 +22,7 @@ from bot.jobs.isolation import isolated
 from bot.jobs.job import Job
 from bot.jobs.store import Store
 from bot.render.markdown import Page, replies
-from bot.review.summary import language_of_change
+from bot.review.summary import language_written
 from bot.service import metrics
 from bot.service.events import BuildFailed, CommandGiven, Event, PullRequestChanged, event_of
 from bot.service.settings import Setup
@@ -62,7 +60,7 @@ class EventHandler:
             with self._connected(event) as forge:
                 if isinstance(event, PullRequestChanged):
                     pull = forge.pull_request(event.number)
-                    notice = replies.failure(_page_for(pull.title, pull.body), cause, job_id)
+                    notice = replies.failure(Page(language_written(pull.title, pull.body)), cause, job_id)
                     upsert_comment(forge, pull.topic, FAILURE_KEY, notice)
                 elif isinstance(event, CommandGiven) and event.accepted:
                     _reply(forge, event, replies.failure(_origin(forge, event.topic)[1], cause, job_id))
@@ -139,6 +137,8 @@ class _Task:
             outcome, reply = "answered", replies.command_list(page)
         elif verb == "explain" and self.work.model is None:
             outcome, reply = "answered", page.prose(replies.NO_MODEL)
+        elif verb == "ci" and self.forge.host.kind != "github":
+            outcome, reply = "answered", page.prose(replies.NO_LOGS)
         else:
             _reply(self.forge, event, page.prose(replies.UNDER_WAY))
             return event.model_copy(update={"accepted": True})
@@ -192,13 +192,7 @@ class _Task:
 def _origin(forge: Forge, topic: Topic) -> tuple[str, Page]:
     """Who opened a pull request or an issue, and a page in its language."""
     opened = forge.pull_request(topic.number) if topic.is_pull_request else forge.issue(topic.number)
-    return opened.author, _page_for(opened.title, opened.body)
-
-
-def _page_for(title: str, body: str) -> Page:
-    nothing = MemorySnapshot({})
-    change = Change(files=(), base=nothing, head=nothing, target=nothing, title=title, description=body)
-    return Page(language_of_change(change))
+    return opened.author, Page(language_written(opened.title, opened.body))
 
 
 def _reply(forge: Forge, event: CommandGiven, markdown: str) -> None:

@@ -14,8 +14,10 @@ from bot.agent.settings import ModelSettings
 from bot.change.model import Change, FileChange
 from bot.change.repository import Repository
 from bot.change.snapshot import is_within
+from bot.diagnose.builds.explain import Log, explain_build
 from bot.diagnose.builds.output import build_markdown
 from bot.diagnose.issues.output import triage_markdown
+from bot.diagnose.issues.triage import triage
 from bot.forges.commands import Command
 from bot.forges.hosts import Host
 from bot.forges.markers import Record
@@ -28,7 +30,7 @@ from bot.report import Report
 from bot.review.options import Options
 from bot.review.pipeline import review
 from bot.review.rulebook import Rulebook, load_rulebook, name_matches
-from bot.review.summary import language_of_change
+from bot.review.summary import language_written
 
 _SEPARATED = re.compile(r'"([^"]+)"|`([^`]+)`|“([^”]+)”|([^\s,，、;；]+)')
 _MOST_NAMES = 100
@@ -92,8 +94,6 @@ class Work:
             return self._build_explanation(opened, page) if wanted else None
 
     def triage(self, number: int) -> str:
-        from bot.diagnose.issues.triage import triage
-
         with connect(self.host, self.repository) as forge, cloned(forge) as repository:
             issue = forge.issue(number)
             text = f"# {issue.title}\n\n{issue.body}"
@@ -107,8 +107,6 @@ class Work:
             return run_task(repository, task, self.model)
 
     def _build_explanation(self, opened: OpenPullRequest, page: Page) -> str | None:
-        from bot.diagnose.builds.explain import Log, explain_build
-
         logs = [Log(job.name, job.log()) for job in opened.failed_jobs()]
         if not logs:
             return None
@@ -120,7 +118,8 @@ class Work:
     def _opened(self, number: int) -> Iterator[tuple[OpenPullRequest, Rulebook, Page]]:
         with connect(self.host, self.repository) as forge, fetched(forge, number) as opened:
             rulebook = load_rulebook(opened.change.target, self.options)
-            yield opened, rulebook, opened.page(rulebook.settings.language or language_of_change(opened.change))
+            language = rulebook.settings.language or language_written(opened.pull.title, opened.pull.body)
+            yield opened, rulebook, opened.page(language)
 
 
 def local_batch_task(path: str, task: str, model: ModelSettings | None) -> str:

@@ -44,9 +44,9 @@ def test_from_opening_to_the_fix(project, tmp_path):
 
 
 @pytest.fixture
-def service(gitcode, tmp_path):
+def service(gitcode, tmp_path, request):
     gitcode.push_main({"tool.py": SOUND})
-    settings = {"OPCRITIC_COMMANDS_PER_HOUR": "6", "OPCRITIC_JOB_ATTEMPTS": "2"}
+    settings = {"OPCRITIC_COMMANDS_PER_HOUR": "6", **getattr(request, "param", {})}
     with Service(tmp_path / "service", {**gitcode.environment, **settings}) as running:
         gitcode.send_webhooks_to(running.webhook_url)
         yield running
@@ -69,6 +69,7 @@ def test_commands_on_a_draft(gitcode, service):
 
     gitcode.push_main({".opcritic.toml": "max_inline_comments = 1"})
     assert "with no new comments" in ask(gitcode, number, MAINTAINER, "/review")
+    assert "opcritic ci --log" in ask(gitcode, number, MAINTAINER, "/review ci")
     assert "with 1 new comment" in ask(gitcode, number, AUTHOR, "/review full")
 
     assert "6 commands an hour" in ask(gitcode, number, AUTHOR, "/review")
@@ -103,6 +104,7 @@ def test_pushes_during_a_review_leave_only_the_newest_head_reviewed(gitcode, ser
     assert (service.outcomes.count("reviewed"), len(gitcode.proxy.writes)) == (1, 2)
 
 
+@pytest.mark.parametrize("service", [{"OPCRITIC_JOB_ATTEMPTS": "1"}], indirect=True)
 def test_a_job_that_keeps_failing_ends_visibly_and_can_be_retried(gitcode, service):
     limited = Response(429, {}, {"retry-after": "0"})
     gitcode.proxy.intercept = lambda request, forward: limited if ".git/" in request.path else forward()
@@ -110,7 +112,7 @@ def test_a_job_that_keeps_failing_ends_visibly_and_can_be_retried(gitcode, servi
     wait_until(lambda: service.metric("opcritic_jobs", state="failed"), "the job to fail")
     (notice,) = gitcode.comments(number)
     assert "could not finish" in notice.body
-    assert [entry["attempt"] for entry in service.logged("job failed")] == [2]
+    assert len(service.logged("job failed")) == 1
 
     listed = opcritic("jobs", "list", env=service.environment).stdout
     assert f"gitcode:{gitcode.name}#{number}" in listed

@@ -17,6 +17,10 @@ NO_MODEL = Text(
     "Answering questions needs a model, and this service has none.", "回答问题需要模型，但本服务未配置模型。"
 )
 FINDING_GONE = Text("That finding is no longer reported at the newest commit.", "最新提交中已不再报告该问题。")
+NO_LOGS = Text(
+    "Only the logs of GitHub Actions can be fetched. Download the log and run `opcritic ci --log FILE`.",
+    "目前只能获取 GitHub Actions 的日志。请下载日志后运行 `opcritic ci --log FILE`。",
+)
 NO_FAILED_JOB = Text("No job has failed at the newest commit.", "最新提交没有失败的任务。")
 RULINGS = {
     "dismissed": Text(
