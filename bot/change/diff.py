@@ -59,7 +59,7 @@ def _git_section(section: str) -> FileChange:
         old_path, path = None, _unquoted(fields["copy to"])
     else:
         path = _twice_named(header.partition("\n")[0].rstrip()) or _paths(fields)[1]
-        old_path = None if "new file mode" in fields else path
+        old_path = None if "new file mode" in fields or fields.get("---") == _NO_FILE else path
 
     mode = next(
         (fields[key] for key in ("new file mode", "new mode", "deleted file mode", "index") if key in fields), ""

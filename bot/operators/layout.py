@@ -37,7 +37,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ("kernel", re.compile(r"/op_kernel/")),
     ("proto", re.compile(r"_proto\.h$")),
     ("definition", re.compile(r"/op_host/.*_def\.cpp$")),
-    ("infershape", re.compile(r"/op_(host|graph)/.*infer[^/]*$")),
+    ("infershape", re.compile(r"/op_(host|graph)/.*(infer_?(shape|data_?type)[^/]*|_infer\.\w+)$")),
     ("tiling", re.compile(r"/op_host/.*tiling")),
     ("host", re.compile(r"/op_host/")),
     ("graph", re.compile(r"/op_graph/")),
