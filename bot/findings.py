@@ -73,6 +73,8 @@ class Finding:
     """What to do."""
     subject: str
     """What the finding is about within its symbol, such as a key or a divisor. Never a line number or prose."""
+    root_cause: str | None = None
+    """Findings of one rule that name the same root cause, in whichever files, are told as one."""
     symbol: str = ""
     skill: str = ""
     origin: Literal["check", "model"] = "check"

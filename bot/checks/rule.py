@@ -25,6 +25,7 @@ class Defect:
     body: Text
     advice: Text
     end_line: int | None = None
+    root_cause: str | None = None
     evidence: tuple[Evidence, ...] = ()
     witness: str | None = None
     suggestion: str | None = None

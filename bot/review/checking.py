@@ -124,6 +124,7 @@ class Checker:
             end_line=max(defect.line, defect.end_line or 0),
             symbol=symbol_at(self.code, defect.path, defect.line),
             subject=defect.subject,
+            root_cause=defect.root_cause,
             title=defect.title,
             body=defect.body,
             advice=defect.advice,

@@ -7,13 +7,15 @@ from dataclasses import replace
 from bot.change.model import Change
 from bot.checks.rule import Rule
 from bot.errors import LimitError, UnreadableError
-from bot.findings import Excerpt, Finding, Withheld, fingerprint_of
+from bot.findings import Evidence, Excerpt, Finding, Withheld, fingerprint_of
 from bot.report import Report
 from bot.review.anchoring import anchored
 from bot.review.checking import symbol_at
 from bot.review.silencing import reason_to_silence
 from bot.syntax.codebase import Codebase
+from bot.text import Text
 
+_SAME_FAULT = Text("the same fault", "同样的问题")
 _EXCERPT_CONTEXT = 2
 _EXCERPT_LINES = 14
 _EXCERPT_COLUMNS = 400
@@ -25,7 +27,7 @@ def merged(findings: Iterable[Finding], rules: Sequence[Rule]) -> tuple[Finding,
     by_path: dict[str, list[Finding]] = {}
     for finding in {(each.rule, each.path, each.line, each.subject): each for each in findings}.values():
         by_path.setdefault(finding.path, []).append(finding)
-    return tuple(
+    return _by_root_cause(
         finding
         for neighbours in by_path.values()
         for finding in neighbours
@@ -48,6 +50,16 @@ def finished(report: Report, head: Codebase, change: Change | None = None) -> Re
     withheld += [item._replace(finding=_completed(item.finding, head, change)) for item in report.withheld]
     told.sort(key=lambda finding: (finding.priority, finding.witness is None, finding.origin))
     return replace(report, findings=tuple(told), withheld=tuple(withheld))
+
+
+def _by_root_cause(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    groups: dict[object, list[Finding]] = {}
+    for number, finding in enumerate(sorted(findings, key=lambda each: (each.priority, each.path, each.line))):
+        groups.setdefault((finding.rule, finding.root_cause or number), []).append(finding)
+    return tuple(
+        replace(first, evidence=(*(Evidence(each.path, each.line, _SAME_FAULT) for each in others), *first.evidence))
+        for first, *others in groups.values()
+    )
 
 
 def _overlap(first: Finding, second: Finding) -> bool:

@@ -148,6 +148,14 @@ def test_leads_and_superseded_findings_are_not_told(repo):
     ]
 
 
+def test_one_root_cause_is_one_finding_with_its_other_sites_as_evidence(repo):
+    rule = FileRule(id="r", category="logic", priority="P2", check=lambda file: [defect(file.path, 1, root_cause="x")])
+    [finding] = reviewed_by(repo, (rule,), {"a.cpp": "int a;\n"}, {"b.cpp": "int b;\n", "c.cpp": "int c;\n"})[
+        "findings"
+    ]
+    assert (finding["path"], [place["path"] for place in finding["evidence"]]) == ("b.cpp", ["c.cpp"])
+
+
 def test_a_large_change_is_reviewed_in_full_on_several_processes(repo):
     files = {f"math/op{number}/op_host/tiling.txt": "filler\n" * 70 + "divide\n" for number in range(301)}
     assert sorted(places(reviewed_by(repo, (UNGUARDED,), {}, files, jobs=2))) == sorted((path, 71) for path in files)
