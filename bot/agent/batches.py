@@ -66,6 +66,14 @@ def batches_of(
     return sorted(batches, key=risk)
 
 
+def likely_count(change: Change, tokens: int) -> int:
+    """About how many batches a change makes whose hunks hold `tokens`, without building them."""
+    folders = len({operator_root(change.head, file.path) for file in change.files})
+    if folders > _FOLDERS_IN_A_SWEEP:
+        folders = 1 + len(change.files) // _MOST_BATCH_FILES
+    return folders + tokens // _MOST_BATCH_TOKENS
+
+
 def is_operator(snapshot: Snapshot, folder: str) -> bool:
     return operator_root(snapshot, join(folder, "README.md")) == folder
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.agent.batches import likely_count
 from bot.agent.messages import estimate_tokens
 from bot.agent.settings import ModelSettings
 from bot.change.model import Change
-from bot.operators.layout import operator_root
 
 # Every reply costs the whole conversation again. The least worth starting is an answer and a second pass on it.
 _LEAST_OPENINGS = 2
@@ -37,7 +37,7 @@ def estimate(change: Change, settings: ModelSettings) -> Estimate:
     """From the diff alone, assuming a few rounds of look-ups for each operator and nothing in the cache."""
     files = [file for file in change.files if file.hunks and file.status != "deleted"]
     diff = sum(estimate_tokens(line.text) + 2 for file in files for hunk in file.hunks for line in hunk.lines)
-    conversations = len({operator_root(change.head, file.path) for file in files})
+    conversations = likely_count(change, diff) if files else 0
     tokens = min(settings.max_tokens, (diff + conversations * _PROMPT_TOKENS) * _USUAL_OPENINGS)
     received = int(tokens * _USUAL_SHARE_RECEIVED)
     return Estimate(tokens, settings.cost(tokens - received, received))
