@@ -1,1 +1,1 @@
-"""The tiling interpreter, its SDK model and its inputs."""
+"""Runs tiling code on boundary inputs, by interpreting it. Nothing is compiled or run natively."""

@@ -1,0 +1,99 @@
+"""Runs one tiling entry on all its inputs."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from bot.operators.operator import Operator, operator_fact
+from bot.probe.entries import TilingEntry, tiling_entries
+from bot.probe.findings.troubles import Trouble, is_paired, troubles
+from bot.probe.inputs.baselines import Baselines, baselines
+from bot.probe.inputs.boundaries import Probe, probes
+from bot.probe.inputs.unit_tests import UnitTest, tests_of
+from bot.probe.outcome import Outcome
+from bot.text import Text, code
+
+
+class Trial(NamedTuple):
+    probe: Probe
+    outcome: Outcome
+    troubles: list[Trouble]
+
+
+class Failure(NamedTuple):
+    """One trouble, and the input that led to it."""
+
+    probe: Probe
+    trouble: Trouble
+
+
+class Investigation:
+    def __init__(self, entry: TilingEntry) -> None:
+        self.entry = entry
+
+    @cached_property
+    def baselines(self) -> Baselines:
+        return baselines(self.entry)
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        trials = []
+        for probe in probes(self.entry, self.baselines.accepted):
+            if self.entry.is_spent and probe.boundary != "ordinary":
+                break
+            trials.append(self.attempt(probe))
+        return trials
+
+    def attempt(self, probe: Probe) -> Trial:
+        outcome = self.entry.run(probe.case)
+        found = troubles(self.entry, probe, outcome)
+        return Trial(
+            probe, outcome, [trouble for trouble in found if trouble.kind != "key" or self._knows_kernel(probe)]
+        )
+
+    def _knows_kernel(self, probe: Probe) -> bool:
+        same_chip = (found for found in self.baselines.accepted if found.case.chip == probe.case.chip)
+        return any(is_paired(self.entry, baseline.outcome) for baseline in same_chip)
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return [Failure(trial.probe, trouble) for trial in self.trials for trouble in trial.troubles]
+
+    @cached_property
+    def contradicted_test(self) -> UnitTest | None:
+        """A test whose expectation the interpreter does not meet. Its model of this operator is then not trusted."""
+        return next((test for test in tests_of(self.entry) if test.is_contradicted_by(test.replay(self.entry))), None)
+
+    @cached_property
+    def obstacle(self) -> Text | None:
+        """Why nothing can be proved about this entry."""
+        accepted, refused = self.baselines.accepted, self.baselines.refused
+        if not any(baseline.outcome.is_certain for baseline in accepted):
+            outcomes = [baseline.outcome for baseline in accepted or refused]
+            return _explained(min(outcomes, key=lambda outcome: outcome.status == "rejected", default=None))
+        if test := self.contradicted_test:
+            place = f"{test.path.rpartition('/')[2]}:{test.line}"
+            return Text(
+                f"the interpreter does not reproduce the unit test at {code(place)}",
+                f"解释执行的结果与单元测试 {code(place)} 的预期不一致",
+            )
+        return None
+
+
+def _explained(outcome: Outcome | None) -> Text:
+    if outcome is None:
+        return Text("there is no unit test or definition to take an input from", "没有可提供输入的单元测试或算子定义")
+    if outcome.delegate:
+        name = code(outcome.delegate)
+        return Text(f"its tiling is left to {name} in the SDK", f"其 tiling 交由 SDK 中的 {name} 完成")
+    if outcome.assumptions:
+        place, reason = outcome.assumptions[0]
+        where = code(f"{place.path.rpartition('/')[2]}:{place.line}")
+        return Text(f"a branch at {where} had to be guessed: {reason}", f"{where} 处的分支只能猜测：{reason}")
+    if outcome.status == "stopped":
+        return Text(f"the interpreter stopped: {outcome.reason}", f"解释执行中止：{outcome.reason}")
+    return Text("no input was found that it accepts", "未找到它能接受的输入")
+
+
+@operator_fact
+def investigations(operator: Operator) -> list[Investigation]:
+    return [Investigation(entry) for entry in tiling_entries(operator)]

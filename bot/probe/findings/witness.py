@@ -1,0 +1,155 @@
+"""Turns a failing input into one that a person can check: small, described, and traced to the fault."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from bot.probe.case import Case, dtype_label
+from bot.probe.cpp.machine import Place, Step
+from bot.probe.cpp.program import is_model
+from bot.probe.entries import TilingEntry
+from bot.probe.findings.investigation import Failure, Investigation
+from bot.probe.findings.troubles import Trouble
+from bot.probe.inputs.boundaries import Boundary, Probe
+from bot.probe.inputs.reshaping import free_axes, inferred, resized
+from bot.probe.outcome import Outcome
+
+_SMALL = 8
+_MAX_CHAIN = 3
+_MAX_TENSORS_SHOWN = 5
+# Which input makes the best witness, where several fail.
+_PLAINEST: tuple[Boundary, ...] = ("ordinary", "resized", "empty", "scalar", "huge", "huge attribute", "zero attribute")
+
+
+@dataclass(frozen=True)
+class Witness:
+    """One root cause, shown on its smallest input."""
+
+    investigation: Investigation
+    probe: Probe
+    trouble: Trouble
+    outcome: Outcome
+    """Of a traced run."""
+    others: Sequence[Failure]
+    """The same kind of trouble on other lines."""
+
+    @property
+    def entry(self) -> TilingEntry:
+        return self.investigation.entry
+
+    @property
+    def description(self) -> str:
+        return described(self.entry, self.probe.case)
+
+    @property
+    def chain(self) -> list[Step]:
+        """The stores through which the bad value came, from the input towards the fault."""
+        steps = [step for step in _steps(self._history) if not is_model(step.place.path)]
+        if self.trouble.kind in ("division", "no blocks") and steps:
+            # What happened before the value became zero explains nothing.
+            steps = [list(run) for _, run in groupby(steps, key=lambda step: step.number == 0)][0]
+        by_line = {step.place[:2]: step for step in reversed(steps) if step.place[:2] != self.trouble.place[:2]}
+        ordered = list(by_line.values())
+        return ordered if len(ordered) <= _MAX_CHAIN else [ordered[0], *ordered[1 - _MAX_CHAIN :]]
+
+    @property
+    def _history(self) -> Step | None:
+        outcome, kind = self.outcome, self.trouble.kind
+        if kind == "overflow":
+            return next((wrap.history for wrap in outcome.wraps if wrap.place == self.trouble.place), None)
+        if outcome.division:
+            return outcome.division.history
+        return {"key": outcome.key.history, "no blocks": outcome.blocks.history}.get(kind)
+
+    @property
+    def guard(self) -> Place | None:
+        return special_branch(self.entry, self.probe, self.outcome)
+
+
+def _steps(last: Step | None) -> Iterator[Step]:
+    while last:
+        yield last
+        last = last.before
+
+
+def special_branch(entry: TilingEntry, probe: Probe, traced: Outcome) -> Place | None:
+    """The test for zero that this input passes and its baseline does not: how the code tells it apart."""
+    usual = set(entry.run(probe.baseline.case, tracing=True).branches)
+    fresh = [place for place in traced.branches if place not in usual and not is_model(place.path)]
+    marks = ("==0", "<=0", "<1", "mpty", "Scalar")
+    return next((place for place in fresh if any(mark in place.code.replace(" ", "") for mark in marks)), None)
+
+
+def witnesses(investigation: Investigation, failures: Sequence[Failure]) -> list[Witness]:
+    """One for each root cause: a kind of trouble in one file, or any overflow in the entry."""
+    causes: dict[object, list[Failure]] = {}
+    for failure in sorted(failures, key=_plainness):
+        trouble = failure.trouble
+        where = {"overflow": "", "key": trouble.subject}.get(trouble.kind, trouble.place.path)
+        causes.setdefault((trouble.kind, where, failure.probe.boundary == "zero attribute"), []).append(failure)
+    return [witness_of(investigation, same) for same in causes.values()]
+
+
+def _plainness(failure: Failure) -> tuple[int, bool]:
+    return _PLAINEST.index(failure.probe.boundary), not failure.probe.baseline.is_tested
+
+
+def witness_of(investigation: Investigation, failures: Sequence[Failure]) -> Witness:
+    first = _shrunk(investigation, failures[0])
+    by_line = {failure.trouble.place[:2]: failure for failure in reversed(failures)}
+    others = [failure for line, failure in sorted(by_line.items()) if line != first.trouble.place[:2]]
+    return Witness(
+        investigation, first.probe, first.trouble, investigation.entry.run(first.probe.case, tracing=True), others
+    )
+
+
+def _shrunk(investigation: Investigation, failure: Failure) -> Failure:
+    """Makes each large dimension small, as long as the same line fails and the input stays legal."""
+    if failure.probe.boundary not in ("empty", "zero attribute"):
+        return failure
+    entry = investigation.entry
+    for axis in list(free_axes(failure.probe.case)):
+        if axis.shape_in(failure.probe.case)[axis.dim] <= _SMALL:
+            continue
+        case = inferred(entry, resized(failure.probe.case, axis, 2 + axis.dim))
+        if case is None or [tensor.size == 0 for tensor in case.outputs] != [
+            tensor.size == 0 for tensor in failure.probe.case.outputs
+        ]:
+            continue
+        trial = investigation.attempt(failure.probe._replace(case=case))
+        same = (found for found in trial.troubles if found[:3] == failure.trouble[:3])
+        failure = next((Failure(trial.probe, trouble) for trouble in same), failure)
+    return failure
+
+
+def described(entry: TilingEntry, case: Case) -> str:
+    """Such as `x int32 [2, 3, 0], axis=0 (ascend950, 64 cores)`."""
+    return f"{described_input(entry, case)} ({case.chip.name}, {case.chip.vector_cores} cores)"
+
+
+def described_input(entry: TilingEntry, case: Case) -> str:
+    parts = []
+    for name, tensor in zip(entry.input_names(case), case.inputs, strict=True):
+        if tensor.values is None:
+            parts.append(f"{name} {tensor}".strip() if len(case.data_inputs) > 1 else str(tensor))
+        else:
+            values = tensor.values[: max(tensor.size, 1)]
+            parts.append(f"{name or dtype_label(tensor.dtype)}={_shown(values[0] if len(values) == 1 else values)}")
+    if len(parts) > _MAX_TENSORS_SHOWN:
+        parts[_MAX_TENSORS_SHOWN:] = [f"+{len(parts) - _MAX_TENSORS_SHOWN} more"]
+    if not case.data_inputs:
+        parts += [f"output {tensor}" for tensor in case.outputs[:1]]
+    declared = entry.signature.attributes if entry.signature else ()
+    defaults = {attribute.name: attribute.default for attribute in declared}
+    parts += [
+        f"{name}={_shown(value)}"
+        for name, value in case.attributes
+        if _shown(value) != _shown(defaults.get(name)) or "axis" in name
+    ]
+    return ", ".join(parts)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return "{" + ", ".join(map(_shown, value)) + "}"
+    return f"{value:g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)

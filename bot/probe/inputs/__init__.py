@@ -1,0 +1,1 @@
+"""What to run an operator on: valid inputs first, then their boundaries."""

@@ -1,0 +1,116 @@
+"""Valid inputs, and the keys expected of them, read by interpreting an operator's own tiling tests."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.operators.operator import Operator, operator_fact
+from bot.probe.chips import CHIPS, Chip
+from bot.probe.cpp.interpreter import contained, load
+from bot.probe.cpp.library import items_of
+from bot.probe.cpp.machine import StopError
+from bot.probe.cpp.program import Program
+from bot.probe.cpp.scope import THIS
+from bot.probe.cpp.types import NOTHING
+from bot.probe.cpp.values import Value
+from bot.probe.entries import TilingEntry, tiling_entries
+from bot.probe.inputs.harness import HARNESS, Bench, Recorded
+from bot.probe.outcome import Outcome
+from bot.probe.sdk.library import SDK
+from bot.syntax.declarations import Function
+from bot.syntax.nodes import arguments, callee, text
+
+MAX_TESTS = 24
+"""Of each file, spread evenly over it."""
+_LIBRARY = SDK | HARNESS
+
+
+class UnitTest(NamedTuple):
+    path: str
+    line: int
+    fixture: str
+    recorded: Recorded
+
+    def replay(self, entry: TilingEntry) -> Outcome:
+        return entry.run(self.recorded.case, compile_info=self.recorded.compile_info)
+
+    def is_contradicted_by(self, outcome: Outcome) -> bool:
+        """Whether a run that guessed nothing came out otherwise than the test expects."""
+        if not outcome.is_certain or not self.recorded.succeeds:
+            return False
+        return outcome.status != "ran" or (
+            None not in (self.recorded.key, outcome.key.number) and self.recorded.key != outcome.key.number
+        )
+
+
+def test_files(operator: Operator) -> list[str]:
+    return [
+        path
+        for path in operator.files("test")
+        if path.endswith(".cpp") and "tiling" in path.rpartition("/")[2].lower() and "/op_kernel" not in path
+    ]
+
+
+def tests_of(entry: TilingEntry) -> list[UnitTest]:
+    """Those written for the chips that this entry serves."""
+    generations = {chip.is_register_based for chip in entry.chips}
+    return [
+        test
+        for test in _sampled_tests(entry.operator)
+        if test.recorded.op_type == entry.op_type and test.recorded.case.chip.is_register_based in generations
+    ]
+
+
+@operator_fact
+def _sampled_tests(operator: Operator) -> list[UnitTest]:
+    return [test for path in test_files(operator) for test in read_tests(operator, path, MAX_TESTS)]
+
+
+def read_tests(operator: Operator, path: str, limit: int) -> Iterator[UnitTest]:
+    program = load(operator.code, path, [], _LIBRARY)
+    runs: list[tuple[Function, Value]] = []
+    with suppress(StopError), contained():
+        tests = [function for function in program.file(path).functions if function.name in ("TEST", "TEST_F", "TEST_P")]
+        runs = [(test, parameter) for test in tests for parameter in _parameters(program, test)]
+    chosen = runs if len(runs) <= limit else [runs[index * len(runs) // limit] for index in range(limit)]
+    chip = _chip_for(operator, path)
+    for test, parameter in chosen:
+        fixture = test.parameters[0].type if test.parameters else ""
+        for recorded in _run(program, test, parameter, chip):
+            yield UnitTest(path, test.line, fixture, recorded)
+
+
+def _chip_for(operator: Operator, path: str) -> Chip:
+    """The build picks the chip by the test's folder. A test can still name another."""
+    is_all_new = all(chip.is_register_based for entry in tiling_entries(operator) for chip in entry.chips)
+    return CHIPS["ascend950" if "arch35" in path or is_all_new else "ascend910b"]
+
+
+def _run(program: Program, test: Function, parameter: Value, chip: Chip) -> list[Recorded]:
+    bench = Bench(chip)
+    bench.parameter = parameter
+    program.machine.reset()
+    program.machine.statics[Bench] = bench
+    with suppress(StopError), contained():
+        scope = program.scope(program.main, test.namespace)
+        program.once(test, lambda: scope.statement(test.body or test.node))({THIS: NOTHING})
+    return bench.recorded
+
+
+def _parameters(program: Program, test: Function) -> list[Value]:
+    """The values that a parameterised test is instantiated with."""
+    if test.name != "TEST_P":
+        return [NOTHING]
+    calls = test.file.calls("INSTANTIATE_TEST_CASE_P", "INSTANTIATE_TEST_SUITE_P")
+    sources = [arguments(call)[2] for call in calls if text(arguments(call)[1]) == test.parameters[0].type]
+    return [value for source in sources for value in _values(program, source)]
+
+
+def _values(program: Program, source: Node) -> list[Value]:
+    program.machine.reset()
+    with suppress(StopError), contained():
+        values = [program.scope_at(program.main, source).constant(node) for node in arguments(source)]
+        return items_of(values[0]) if callee(source) == "ValuesIn" else values
+    return []

@@ -1,0 +1,1 @@
+"""A model of what the CANN SDK gives to tiling code."""

@@ -1,0 +1,1 @@
+"""The parts of the C++ standard library that host code uses."""
