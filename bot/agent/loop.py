@@ -9,13 +9,14 @@ from pydantic import ValidationError
 from bot.agent import failures
 from bot.agent.failures import ModelError, NoToolCallsError
 from bot.agent.messages import Json, Reply, Request
-from bot.agent.prompts import phrase, render
+from bot.agent.prompts import clipped, phrase, render
 from bot.agent.schemas import Answer, faults_in, parse_answer, schema_of, sketch_of
 from bot.agent.session import Session
 from bot.agent.toolbox import Toolbox
 from bot.agent.transcripts import Transcript
 
 _MOST_REPAIRS = 2
+_CUT_OFF_CHARACTERS_KEPT = 100
 # Below this much free context, no tool result would be worth its call.
 _LEAST_ROOM_FOR_RESULTS = 500
 
@@ -64,6 +65,12 @@ def _room_after(request: Request, session: Session) -> int:
     return session.settings.context_tokens - session.settings.reply_tokens - request.tokens
 
 
+def _for_repair(reply: Reply) -> Reply:
+    """Without calls, which were not run, and with little of a cut-off text, which a model would only repeat."""
+    content = clipped(reply.content, _CUT_OFF_CHARACTERS_KEPT) if reply.cut_off else reply.content
+    return reply.model_copy(update={"content": content, "tool_calls": []})
+
+
 class _Conversation(Generic[Answer]):
     def __init__(self, task: Task[Answer], session: Session) -> None:
         self._task = task
@@ -102,8 +109,7 @@ class _Conversation(Generic[Answer]):
                     self._session.remember(self._requests, self._transcript.replies)
                     return wanting
             if repairs_left:
-                # Calls that were not run would leave the conversation malformed.
-                self._transcript.messages.append(reply.model_copy(update={"tool_calls": []}).as_message())
+                self._transcript.messages.append(_for_repair(reply).as_message())
                 self._demand_answer(complaint)
                 reply = self._ask()
         if wanting is None:

@@ -3,7 +3,7 @@ import pytest
 from bot.agent import failures
 from bot.agent.failures import ModelError
 from bot.agent.questions import explain
-from tests.support.fake_model import FakeModel, calls, cite
+from tests.support.fake_model import FakeModel, calls, cite, cut_off
 from tests.support.findings import finding
 from tests.support.ledger_change import CLAMP, ROWS, TOTAL
 
@@ -45,6 +45,14 @@ def test_after_a_broken_tool_call_the_model_is_told_and_may_retry(change):
     assert "Invalid JSON" in broken
     assert "no such tool" in unknown
     assert CLAMP["quote"] in retried
+
+
+def test_after_a_cut_off_answer_a_shorter_one_is_asked_for(change):
+    with FakeModel(explain=[cut_off('{"answer": "' + "0" * 5000), ANSWER]) as model:
+        assert explain("Why?", change, model.settings()).evidence
+
+    assert "length limit" in model.requests[1].messages[-1]["content"]
+    assert "0" * 200 not in model.requests[1].text
 
 
 def test_a_model_that_only_calls_tools_runs_out_of_steps(change):
