@@ -42,9 +42,9 @@ def _is_incidental(store: Store) -> bool:
 def _is_volume(sizes: Sizes, store: Store, size: Size) -> bool:
     """A count of elements or bytes. Sums and shares depend on one another in ways that the estimate cannot see."""
     origins = sizes.origins
-    parts = (source.at(part) for source in origins.copies(store.site) for part in factors(source.node))
+    parts = (source.at(part) for source in origins.trail(store.site) for part in factors(source.node))
     return size.value >= ELEMENTS and not any(
-        _is_share(sizes, source) for part in parts for source in origins.copies(part)
+        _is_share(sizes, source) for part in parts for source in origins.trail(part)
     )
 
 

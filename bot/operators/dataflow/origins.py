@@ -214,7 +214,9 @@ class Origins:
             for write in [*writes_by_name(file).get(name, []), *self._filled_by_callees(file, name, file.root)]:
                 target = storage(write.target)
                 is_local = target.type == "identifier" and local_variable(target) is not None
-                if not is_local and is_field(target) == is_field(site.node):
+                # `tiling.rows = plan.rows` stores into another object's field of the same name.
+                is_copy_of_it = side is None and _same_variable(write.value.node, site.node)
+                if not is_local and not is_copy_of_it and is_field(target) == is_field(site.node):
                     found.append(write)
         return found
 

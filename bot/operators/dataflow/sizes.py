@@ -23,6 +23,7 @@ from bot.operators.dataflow.origins import Origins, origins_of
 from bot.operators.dataflow.sites import NAMES, Site, Write, name_of, names_in, storage
 from bot.operators.operator import Operator, operator_fact
 from bot.syntax.flow import LOOPS, conditions_at, implied
+from bot.syntax.logs import is_log_name
 from bot.syntax.nodes import (
     ancestor,
     arguments,
@@ -57,7 +58,7 @@ _CHIP_CALLS = {
 DIVIDING = re.compile(r"(?:Get|Safe)?(?:Ceil|Floor)_?Div\w*|Div(?:Ceil|Up)|CeilA2B|Ceil|GetCeilInt", re.IGNORECASE)
 ALIGNING = re.compile(r"(?:Ceil|Floor|Up|Down)?Align(?:Up|Down|ed)?|Round(?:Up|Down)", re.IGNORECASE)
 _NARROW_LIMIT = re.compile(r"max|limit|32|\d{10}|0x\w{8}", re.IGNORECASE)
-_VALIDATING = re.compile(r"check|valid|verify|capable|support|analy[sz]e|pars|get|set|init", re.IGNORECASE)
+_VALIDATING = re.compile(r"check|valid|verify|capable|support", re.IGNORECASE)
 _SIDE_INPUT = re.compile(r"gamma|beta|bias|scale|mean|rstd", re.IGNORECASE)
 _ON_CHIP_NAME = re.compile(r"(?:\A|_)(?:ub|tile)|Ub(?![a-z])|UB|Tile")
 
@@ -109,7 +110,8 @@ class Sizes:
         if not any(limit and 2**30 < limit <= 2**32 for limit in limits):
             return False
         size = self.of(tested)
-        return size is None or size.value > DIMENSION**2 or operator(found.right) == "/"
+        is_volume = size.value > DIMENSION**2 if size else tested.node.type != "subscript_expression"
+        return is_volume or operator(found.right) == "/"
 
     def _guarding_paths(self, path: str) -> list[str]:
         """The files whose checks protect this one. A kernel has only its host's."""
@@ -133,13 +135,9 @@ class Sizes:
                 return _largest([self.of(site.at(part)) for part in node.named_children])
             case "call_expression" if not callee(node).startswith("get_"):
                 return self._call(site)
-            case "subscript_expression" if self._is_shape(site.at(node.named_children[0])):
+            case "subscript_expression" if is_shape_element(self.origins, site):
                 return Size(DIMENSION, (site,))
         return self._variable(site) if storage(node).type in (*NAMES, "call_expression") else None
-
-    def _is_shape(self, site: Site) -> bool:
-        found = type_of(self.origins.code, site.file, site.node)
-        return found is not None and found.base_name == "Shape" and not found.pointers
 
     def _call(self, site: Site) -> Size | None:
         name = callee(site.node)
@@ -166,9 +164,10 @@ class Sizes:
         if any(write.operator not in ("=", "*=", "+=") for write in writes):
             return None
         clamps = [write for write in writes if write.operator == "=" and _is_clamp(write)]
-        size = _largest(
-            [self.reached(write.value) for write in writes if write.operator == "=" and write not in clamps]
+        free = (
+            write for write in writes if write.operator == "=" and (write not in clamps or callee(write.value.node))
         )
+        size = _largest([self.reached(write.value) for write in free])
         for write in writes:
             if write.operator != "=":
                 size = _combined(write.operator[0], size, self.step(write))
@@ -226,6 +225,13 @@ def sizes_of(operator: Operator) -> Sizes:
     return Sizes(origins_of(operator))
 
 
+def is_shape_element(origins: Origins, site: Site) -> bool:
+    """`shape[i]`, the other spelling of `shape.GetDim(i)`."""
+    is_element = site.node.type == "subscript_expression"
+    found = type_of(origins.code, site.file, site.node.named_children[0]) if is_element else None
+    return found is not None and found.base_name == "Shape" and not found.pointers
+
+
 def factors(node: Node) -> list[Node]:
     """`a`, `b` and `c` for `a * (b * c)`. Anything else is its own only factor."""
     found, pending = [], [node]
@@ -253,7 +259,9 @@ def _is_read_on_the_host(count: Site) -> bool:
 def _chooses_a_path(guard: Site) -> bool:
     """`return false` from a predicate such as `IsOneRow` sends the input elsewhere, and does not reject it."""
     function = guard.function
-    return function is not None and function.return_type == "bool" and not _VALIDATING.search(function.name)
+    is_predicate = function is not None and function.return_type == "bool" and not _VALIDATING.search(function.name)
+    statement = ancestor(guard.node, "if_statement")
+    return is_predicate and statement is not None and not any(is_log_name(callee(part)) for part in walk(statement))
 
 
 def _is_clamp(write: Write) -> bool:
