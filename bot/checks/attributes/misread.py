@@ -57,8 +57,8 @@ def _defect(read: AttributeRead, attribute: Attribute) -> Defect:
         ),
         body=Text(
             f"Attribute {read.index} is {name}. {call} reinterprets its bytes without converting them, so the value is "
-            "not the one that the caller passed.",
-            f"下标 {read.index} 的属性是 {name}。{call} 只是重新解释其字节而不做转换，得到的不是调用方传入的值。",
+            "not reliably the one that the caller passed.",
+            f"下标 {read.index} 的属性是 {name}。{call} 只是重新解释其字节而不做转换，得到的未必是调用方传入的值。",
         ),
         advice=Text("Check the index, and read it as the declared type.", "请核对下标，并按声明的类型读取。"),
         evidence=(

@@ -2,15 +2,16 @@
 
 Such a sample does not compile. This is usually a V2 page that kept the first version's `#include`.
 
-Left alone: samples that include a header which includes the right one, samples that call other operators too, and
-APIs whose header is generated, unless the sample includes just the header of the first version.
+Left alone: samples that include no API's header or one that includes the right one, samples that call other
+operators too, and APIs whose header is generated, unless the sample includes just the first version's.
 """
 
 import re
 from collections.abc import Iterator
 from posixpath import basename
 
-from bot.checks.rule import Defect, OperatorRule
+from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect
 from bot.findings import Evidence
 from bot.operators.api_headers import api_functions
 from bot.operators.operator import Operator
@@ -19,12 +20,12 @@ from bot.operators.passage import Passage
 from bot.operators.prototypes import api_of, loosely
 from bot.text import Text, code
 
-_INCLUDE = re.compile(r'#\s*include\s*["<](?:[\w./]*/)?(aclnn_\w+\.h)')
+_INCLUDE = re.compile(r'#\s*include\s*["<](?:[\w./]*/)?(aclnn_(?!base\.|util\.)\w+\.h)')
 _UMBRELLA = re.compile(r"aclnn_(?:ops?_|math\.)")
 _CALL = re.compile(r"=\s*(aclnn\w+GetWorkspaceSize)\s*\(")
 
 
-def check(operator: Operator) -> Iterator[Defect]:
+def find(operator: Operator) -> Iterator[Caused]:
     for sample in samples(operator):
         includes = [sample.group(match, 1) for match in sample.matches(_INCLUDE)]
         calls = {match[1]: sample.group(match, 1) for match in sample.matches(_CALL)}
@@ -34,7 +35,7 @@ def check(operator: Operator) -> Iterator[Defect]:
             continue
         for header, call in needed.items():
             if header and unused and not _reaches(operator, includes, header):
-                yield _defect(unused[-1], header, call, sole=len(includes) == len(needed) == 1)
+                yield header, _defect(unused[-1], header, call, sole=len(includes) == len(needed) == 1)
 
 
 def _header_for(operator: Operator, function: str, includes: list[Passage]) -> str | None:
@@ -57,7 +58,7 @@ def _defect(include: Passage, header: str, call: Passage, sole: bool) -> Defect:
     return Defect(
         path=include.path,
         line=include.line,
-        subject=header,
+        subject=f"{basename(include.path)} {header}",
         title=Text(f"The sample does not include {right}", f"样例没有包含 {right}"),
         body=Text(
             f"It calls {function}, which {right} declares, but includes {wrong}. Copied as it stands, it does not "
@@ -70,10 +71,10 @@ def _defect(include: Passage, header: str, call: Passage, sole: bool) -> Defect:
     )
 
 
-RULE = OperatorRule(
+RULE = grouped_rule(
     id="sample-includes-another-header",
     category="doc-drift",
     priority="P3",
-    check=check,
+    find=find,
     roles=("example", "test", "docs", "api"),
 )
