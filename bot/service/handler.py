@@ -69,6 +69,7 @@ class EventHandler:
 
     def run_batch_task(self, repository: str, task: str) -> str:
         setup = self._setup
+        log.info("batch task", extra={"repository": repository})
         # Unlike a payload, a task comes from someone who holds the database's password, so it may name a path.
         if "://" not in repository:
             return isolated(partial(local_batch_task, repository, task, setup.model), setup.settings.job_seconds)

@@ -111,7 +111,7 @@ class Work:
         if not logs:
             return None
         return replies.at_commit(
-            page, build_markdown(page, explain_build(opened.change, logs, self.model)), opened.pull.head
+            page, build_markdown(page, explain_build(opened.change, logs, self.model, page.language)), opened.pull.head
         )
 
     @contextmanager

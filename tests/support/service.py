@@ -69,14 +69,14 @@ class Service:
         samples = (sample for family in families for sample in family.samples if sample.name == name)
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
-    def settle(self):
+    def settle(self, seconds=120):
         """Wait until every delivery that was acknowledged has been dealt with."""
 
         def idle():
             return self.metric("opcritic_jobs", state="waiting") + self.metric("opcritic_jobs", state="running") == 0
 
         # A job that hands over to another may slip between the two questions once, but not twice.
-        wait_until(lambda: idle() and idle(), "the queue to empty")
+        wait_until(lambda: idle() and idle(), "the queue to empty", seconds)
 
     def deliver(self, delivery):
         headers, content = delivery
