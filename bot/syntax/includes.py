@@ -41,7 +41,7 @@ def _nearby(snapshot: Snapshot, path: str, include: Include) -> Iterator[str]:
         yield posixpath.join(folder, name)
     operator = operator_folder(path)
     if operator is not None:
-        generation = _generation(path)
+        generation = generation_of(path)
         for part in _OPERATOR_FOLDERS:
             if generation:
                 yield posixpath.join(operator, part, generation, name)
@@ -72,11 +72,11 @@ def _only_match(snapshot: Snapshot, path: str, name: str) -> str | None:
 def may_serve(header: str, path: str) -> bool:
     """Stubs, tests, experiments and other chip generations reuse the names of the real headers."""
     apart = {"tests", "test", "stub", "stubs", "examples", "experimental", "third_party"}
-    generation = _generation(header)
+    generation = generation_of(header)
     return (
         header != path
         and apart.intersection(header.split("/")) <= set(path.split("/"))
-        and (generation is None or _generation(path) in (None, generation))
+        and (generation is None or generation_of(path) in (None, generation))
     )
 
 
@@ -91,6 +91,6 @@ def operator_folder(path: str) -> str | None:
     return next(("/".join(parts[:index]) for index, part in enumerate(parts) if part in _OPERATOR_FOLDERS), None)
 
 
-def _generation(path: str) -> str | None:
+def generation_of(path: str) -> str | None:
     match = _GENERATION.search(path)
     return match[1] if match else None

@@ -79,7 +79,10 @@ def test_types_come_from_declarations(expression, expected):
     struct Base {{ Count rows_; size_t Width(); }};
     struct Tiler : Base {{ const Data* data_; HostTiling host_; }};
     template <typename T> T Larger(T a, T b);
-    void Tiler::Run(const gert::Shape& shape, std::vector<std::string> names) {{ auto copy = rows_; Use({expression}); }}
+    void Tiler::Run(const gert::Shape& shape, std::vector<std::string> names) {{
+        auto copy = rows_;
+        Use({expression});
+    }}
     """
     host = "BEGIN_TILING_DATA_DEF(HostTiling) TILING_DATA_FIELD_DEF(uint16_t, cores); END_TILING_DATA_DEF;"
 

@@ -7,23 +7,22 @@ Leaves it alone if the same call is checked anywhere in the file, since tiling r
 the use may imply that the result is there. Required inputs' shapes and descriptions are taken to be present.
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from bot.checks.null.pointers import Pointer, Use, is_null
+from bot.checks.null.scope import ATTRIBUTE_GETTER, checked_requests, request_of
 from bot.checks.null.tracing import traces
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence, Priority
-from bot.syntax.nodes import arguments, callee, compact, line, receiver, text
+from bot.syntax.nodes import callee, compact, line, receiver, text
 from bot.syntax.status import returned_value
 from bot.syntax.types import called_definition
 from bot.text import Text, code
 
-_ATTRIBUTE = re.compile(r"GetAttrPointer|Get(?:List)*(?:Int|Float|Bool|Str)")
 _TESTS_FOR_DATA = ("IsConstTensor", "GetAddr")
 _ALLOCATORS = frozenset({"malloc", "calloc", "realloc", "getenv", "fopen"})
 
@@ -42,16 +41,14 @@ _NOT_FOUND = _Reason("P3", Text("on one of its paths", "在其某条路径上"))
 
 def check(source: SourceFile) -> Iterator[Defect]:
     everything = traces(source.code, source.path)
-    checked = {
-        _request(found.origin) for trace in everything for found in trace.pointers if found.origin and found.tests
-    }
+    checked = checked_requests(everything)
     for trace in everything:
         exposed = [
             (reason, pointer, pointer.origin, use)
             for pointer in trace.pointers
             if pointer.origin and pointer.uses and not pointer.tests and callee(pointer.origin)
             if (reason := _why_null(source, pointer.origin))
-            and (reason is _FAILS or _request(pointer.origin) not in checked)
+            and (reason is _FAILS or request_of(pointer.origin) not in checked)
             for use in pointer.uses[:1]
             if not use.earlier and (reason is not _ABSENT or not use.guards)
         ]
@@ -61,19 +58,13 @@ def check(source: SourceFile) -> Iterator[Defect]:
             yield _defect(source.path, *exposed[0], others)
 
 
-def _request(call: Node) -> tuple[str, ...]:
-    """What a call asks for. An input's shape, description and tensor are there or absent together."""
-    name = re.sub(r"(?:Optional)?Input(?:Shape|Desc|Tensor)", "Input", callee(call))
-    return ("attribute" if _ATTRIBUTE.fullmatch(name) else name, *map(compact, arguments(call)))
-
-
 def _why_null(source: SourceFile, call: Node) -> _Reason | None:
     name, target = callee(call), compact(receiver(call)).lower()
     if name.startswith("GetOptionalInput"):
         return _ABSENT
     if name == "GetData" and source.role == "infershape" and "<" in text(call.named_children[0]):
         return _NOT_CONSTANT if source.code.outline(source.path).words.isdisjoint(_TESTS_FOR_DATA) else None
-    if _ATTRIBUTE.fullmatch(name) and "attr" in target:
+    if ATTRIBUTE_GETTER.fullmatch(name) and "attr" in target:
         return _NO_ATTRIBUTE
     if (name in _ALLOCATORS and not target) or (text(call).startswith("l0op::") and not name.startswith("Is")):
         return _FAILS
@@ -104,4 +95,11 @@ def _defect(path: str, reason: _Reason, pointer: Pointer, call: Node, use: Use, 
     )
 
 
-RULE = FileRule(id="nullable-result-unchecked", category="null-deref", priority="P2", check=check, roles=HOST_ROLES)
+RULE = FileRule(
+    id="nullable-result-unchecked",
+    category="null-deref",
+    priority="P2",
+    check=check,
+    roles=HOST_ROLES,
+    supersedes=("null-check-left-out",),
+)

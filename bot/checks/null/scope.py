@@ -1,12 +1,16 @@
-"""Which functions the null rules trace, and how much a null pointer there matters."""
+"""What the null rules share: which files to trace, what counts as checked, and how much a finding matters."""
 
 import re
+
+from tree_sitter import Node
 
 from bot.checks.null.pointers import Pointer
 from bot.checks.null.tracing import Trace, traces
 from bot.checks.rule import SourceFile
 from bot.findings import Priority
+from bot.syntax.nodes import arguments, callee, compact
 
+ATTRIBUTE_GETTER = re.compile(r"GetAttrPointer|Get(?:List)*(?:Int|Float|Bool|Str)")
 _FRAMEWORK_CONTEXT = re.compile(r"\w*(?:context|ctx)_?", re.IGNORECASE)
 
 
@@ -27,3 +31,15 @@ def is_checked_by_callers(pointer: Pointer, trace: Trace, everything: list[Trace
 def priority_of(pointer: Pointer) -> Priority:
     """A call can return null today. A parameter or member may be tested only out of caution."""
     return "P2" if pointer.origin and not _FRAMEWORK_CONTEXT.fullmatch(pointer.name) else "P3"
+
+
+def request_of(call: Node) -> tuple[str, ...]:
+    """What a call asks for. An input's shape, description and tensor are there or absent together."""
+    name = re.sub(r"(?:Optional)?Input(?:Shape|Desc|Tensor)", "Input", callee(call))
+    return ("attribute" if ATTRIBUTE_GETTER.fullmatch(name) else name, *map(compact, arguments(call)))
+
+
+def checked_requests(everything: list[Trace]) -> set[tuple[str, ...]]:
+    """Tiling runs in phases, so what one function has checked, a later one may ask for again and trust."""
+    pointers = (pointer for trace in everything for pointer in trace.pointers)
+    return {request_of(pointer.origin) for pointer in pointers if pointer.origin and pointer.tests}

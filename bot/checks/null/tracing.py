@@ -39,6 +39,8 @@ class Trace:
     result: Flag = field(default_factory=lambda: Flag(None, None))
     calls: list[tuple[str, tuple[bool, ...]]] = field(default_factory=list)
     """The name of each function that it calls, and which of the arguments may be null."""
+    tested_names: set[str] = field(default_factory=set)
+    """Includes variables that are tested after branches have given them different values."""
 
 
 class Tracer:
@@ -212,6 +214,7 @@ class _Walk:
         )
 
     def _note_test(self, pointer: Pointer, node: Node, path: Path) -> None:
+        self._trace.tested_names.add(pointer.name)
         after = path.safe.get(pointer)
         pointer.tests.append(Test(self._site(node), node, path.guards, after, pointer in path.safe and not after))
 

@@ -93,5 +93,5 @@ RULE = FileRule(
     priority="P2",
     check=check,
     roles=HOST_ROLES,
-    supersedes=("nullable-result-unchecked", "repeated-condition"),
+    supersedes=("nullable-result-unchecked", "null-check-left-out", "repeated-condition"),
 )

@@ -16,12 +16,10 @@ from tree_sitter import Node
 
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
-from bot.syntax.languages import language_of
 from bot.syntax.nodes import line, text
 from bot.text import Text, code
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|\w+|[^\s#]')
-_COMMENT = re.compile(r"\s#\s.*")
+_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|\w+|\S')
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _NEIGHBOURS = 3
 _LONGEST = 1500
@@ -34,9 +32,7 @@ class _Statement(NamedTuple):
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
-    is_cpp = language_of(source.path) == "cpp"
-    file = source.code.cpp(source.path) if is_cpp else source.code.python(source.path)
-    for block in file.nodes("compound_statement" if is_cpp else "block"):
+    for block in source.code.cpp(source.path).nodes("compound_statement"):
         guards = [node for node in block.named_children if node.type == "if_statement"]
         if len(guards) < 2:
             continue
@@ -49,12 +45,8 @@ def check(source: SourceFile) -> Iterator[Defect]:
                 yield _defect(source.path, originals[-1], copy, *leftover)
 
 
-def _code_of(node: Node) -> str:
-    return _COMMENT.sub("", text(node))
-
-
 def _statement(node: Node) -> _Statement:
-    tokens = _TOKEN.findall(_code_of(node))
+    tokens = _TOKEN.findall(text(node))
     return _Statement(
         node,
         tokens,
@@ -76,7 +68,7 @@ def _leftover(original: list[str], copy: list[str]) -> tuple[int, str] | None:
 
 
 def _defect(path: str, original: _Statement, copy: _Statement, position: int, meant: str) -> Defect:
-    written = _code_of(copy.node)
+    written = text(copy.node)
     offset = list(_TOKEN.finditer(written))[position].start()
     left, new = code(copy.tokens[position]), code(meant)
     return Defect(
@@ -93,4 +85,4 @@ def _defect(path: str, original: _Statement, copy: _Statement, position: int, me
     )
 
 
-RULE = FileRule(id="half-renamed-copy", category="copy-paste", priority="P2", check=check, languages=("cpp", "python"))
+RULE = FileRule(id="half-renamed-copy", category="copy-paste", priority="P2", check=check)

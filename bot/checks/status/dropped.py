@@ -1,7 +1,7 @@
 """A function reports a failure, and its caller carries on as if it had succeeded.
 
 Reports a call whose status is thrown away, or stored and never read, where the callee's body can be seen to fail: it
-returns an error code, or logs an error and returns `false`. Launcher and shape-inference macros count too. It is P3
+returns an error code, or logs an error and returns `false`. So do the launcher macros and `ViewCopy`. It is P3
 where the callee fails only on a null pointer or a failed step of its own.
 
 Leaves alone callees that cannot fail, and results that are discarded on purpose with `(void)`.
@@ -22,7 +22,7 @@ from bot.syntax.scopes import local_variable
 from bot.syntax.types import called_definition
 from bot.text import Text, code
 
-_FALLIBLE_MACROS = frozenset({"ADD_TO_LAUNCHER_LIST_AICORE", "ADD_TO_LAUNCHER_LIST_AICPU", "INFER_SHAPE"})
+_TOOLKIT_CALLS = frozenset({"ADD_TO_LAUNCHER_LIST_AICORE", "ADD_TO_LAUNCHER_LIST_AICPU", "INFER_SHAPE", "ViewCopy"})
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
@@ -30,7 +30,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
         dropped = [
             (call, failure)
             for call in _unused_results(function)
-            if (failure := _worst_failure(source, function, call)) or callee(call) in _FALLIBLE_MACROS
+            if (failure := _worst_failure(source, function, call)) or callee(call) in _TOOLKIT_CALLS
         ]
         if dropped:
             dropped.sort(key=lambda found: found[1] is None or found[1].is_defensive)

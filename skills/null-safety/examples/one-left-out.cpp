@@ -1,0 +1,16 @@
+aclnnStatus Compute(const aclTensor* self, aclTensor* out, aclOpExecutor* executor)
+{
+    auto dense = l0op::Contiguous(self, executor);
+    CHECK_RET(dense != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    auto widened = l0op::Cast(dense, DT_FLOAT, executor);  // expect: null-check-left-out
+    auto blended = l0op::Blend(widened, executor);
+    CHECK_RET(blended != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    const aclTensor* result = nullptr;
+    if (IsWide(out)) {
+        result = l0op::Cast(blended, DT_DOUBLE, executor);
+    } else {
+        result = l0op::Cast(blended, DT_FLOAT16, executor);
+    }
+    CHECK_RET(result != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    return Store(result, out);
+}
