@@ -13,7 +13,7 @@ from bot.change.repository import Repository
 from bot.change.sources import between
 from bot.cli import options as flags
 from bot.cli.diagnosis import ProseFormatOption
-from bot.cli.output import INCOMPLETE, print_utf8
+from bot.cli.output import INCOMPLETE
 from bot.diagnose.builds.explain import Log, explain_build
 from bot.diagnose.builds.output import build_fields, build_markdown, build_text
 from bot.diagnose.builds.result import BuildDiagnosis
@@ -57,11 +57,11 @@ def command(
             change = between(repository, base or repository.default_branch(), head)
             diagnosis, language = _explained(change, given, model, language)
     if output_format == "json":
-        print_utf8(json.dumps(build_fields(diagnosis, language), ensure_ascii=False, indent=2))
+        print(json.dumps(build_fields(diagnosis, language), ensure_ascii=False, indent=2))
     elif output_format == "markdown":
-        print_utf8(build_markdown(Page(language, bounded=False), diagnosis))
+        print(build_markdown(Page(language, bounded=False), diagnosis))
     else:
-        print_utf8(build_text(diagnosis, language))
+        print(build_text(diagnosis, language))
     raise typer.Exit(INCOMPLETE if diagnosis.problems else 0)
 
 

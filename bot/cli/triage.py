@@ -10,7 +10,7 @@ import typer
 from bot.change.repository import Repository
 from bot.cli import options as flags
 from bot.cli.diagnosis import ProseFormatOption
-from bot.cli.output import INCOMPLETE, print_utf8
+from bot.cli.output import INCOMPLETE
 from bot.diagnose.issues.output import triage_fields, triage_markdown, triage_text
 from bot.diagnose.issues.parsing import MAX_ISSUE_CHARACTERS
 from bot.diagnose.issues.result import Triage
@@ -51,11 +51,11 @@ def command(
         with Repository(repo or Path()) as repository:
             result = triage(repository, revision, text, options, model, opened)
     if output_format == "json":
-        print_utf8(json.dumps(triage_fields(result), ensure_ascii=False, indent=2))
+        print(json.dumps(triage_fields(result), ensure_ascii=False, indent=2))
     elif output_format == "markdown":
-        print_utf8(triage_markdown(Page(result.language, bounded=False), result))
+        print(triage_markdown(Page(result.language, bounded=False), result))
     else:
-        print_utf8(triage_text(result))
+        print(triage_text(result))
     raise typer.Exit(INCOMPLETE if result.problems else 0)
 
 

@@ -33,7 +33,7 @@ def failed_build(repo, command=MAKE, merged_into="main", head="topic"):
 
 
 def history(repo, start, topic, before=(), after=()):
-    """`before` lands on main before the topic branches off, and `after` later. Gives those commits, then the topic's."""
+    """`before` lands on main before the topic branches off, and `after` later. Gives those, then the topic's."""
     repo.commit(start, "Start")
     commits = [repo.commit(files, f"Earlier {at}") for at, files in enumerate(before)]
     repo.switch("topic", "main")

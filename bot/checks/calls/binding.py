@@ -73,7 +73,7 @@ class CallReader(Protocol):
         """What one file declares under this name."""
 
     def narrowed(self, before: Codebase, old_path: str, after: Codebase, path: str) -> set[str]:
-        """The functions of a file that may no longer take every call that they took. Cheap, and may say too much."""
+        """The functions of a file that may no longer take every call that they took."""
 
     def suspects(self, code: Codebase, path: str, names: set[str]) -> set[str]:
         """Those of `names` whose calls in a file are worth resolving. Cheap, and may say too much."""

@@ -12,7 +12,7 @@ from bot.change.snapshot import is_within
 from bot.checks.calls import cpp_calls, python_calls
 from bot.checks.calls.binding import Call, CallReader, Signature
 from bot.errors import LimitError, UnreadableError
-from bot.operators.layout import operator_root
+from bot.operators.layout import operator_root, role_of
 from bot.syntax.codebase import Codebase
 from bot.syntax.languages import language_of
 
@@ -100,7 +100,7 @@ def _worth_reading(revisions: Revisions) -> dict[str, set[str]]:
                 callers.setdefault(name, set()).add(file.path)
             if not file.path.endswith(_NOT_INCLUDED):
                 shared.update(dict.fromkeys(narrowed, file.path))
-    for name, paths in _mentions(revisions.merged, shared).items():
+    for name, paths in _mentions(revisions.merged, shared).items() if shared else ():
         callers[name].update(paths)
     return callers
 
@@ -112,13 +112,15 @@ def _narrowed_by_the_change(revisions: Revisions, file: FileChange) -> set[str]:
     # Deleting a file breaks its includes, which says more than each call would.
     if file.status == "deleted":
         return set()
-    names = reader.narrowed(revisions.base, old_path, revisions.head, file.path)
-    return {name for name in names if reader.signatures(revisions.base, old_path, name)}
+    return reader.narrowed(revisions.base, old_path, revisions.head, file.path)
 
 
 def _called_by_the_change(revisions: Revisions, file: FileChange) -> set[str]:
     reader, merged = reader_of(file.path), revisions.merged
     if not file.added or not merged.snapshot.exists(file.path):
+        return set()
+    # No other rule parses tests, and without newer commits the change's own build checks their calls.
+    if not revisions.target_moved and role_of(file.path) in ("test", "example"):
         return set()
     # With their context, since an edit may touch only the later lines of a call.
     names = set(_CALLED.findall("\n".join(line.text for hunk in file.hunks for line in hunk.lines if line.new)))

@@ -1,6 +1,7 @@
 """C++ calls and the declarations in their include closure. `binding.CallReader` explains the functions."""
 
 import re
+from collections import Counter
 
 from tree_sitter import Node
 
@@ -41,7 +42,12 @@ def signatures(code: Codebase, path: str, name: str) -> list[Signature]:
 
 def narrowed(before: Codebase, old_path: str, after: Codebase, path: str) -> set[str]:
     now = _forms(after, path) if after.snapshot.exists(path) else {}
-    return {name for name, counts in _forms(before, old_path).items() if counts - now.get(name, set())}
+    seem_narrowed = (name for name, counts in _forms(before, old_path).items() if counts - now.get(name, Counter()))
+    return {
+        name
+        for name in seem_narrowed
+        if _counts_taken(before, old_path, name) - (_counts_taken(after, path, name) if name in now else set())
+    }
 
 
 def suspects(code: Codebase, path: str, names: set[str]) -> set[str]:
@@ -70,14 +76,22 @@ def sees_everything(code: Codebase, call: Call) -> bool:
 
 
 @per_codebase
-def _forms(code: Codebase, path: str) -> dict[str, set[int]]:
-    """The numbers of arguments that each name seems to take."""
-    forms: dict[str, set[int]] = {}
+def _forms(code: Codebase, path: str) -> dict[str, Counter[int]]:
+    """For each name, how many declarations seem to take each number of arguments."""
+    forms: dict[str, Counter[int]] = {}
     for name, listed in _DECLARATION.findall(code.outline(path).code):
         plain = _TEMPLATE_ARGUMENTS.sub("", _TEMPLATE_ARGUMENTS.sub("", listed)).strip()
         most = plain.count(",") + 1 if plain not in ("", "void") else 0
-        forms.setdefault(name, set()).update(range(most - plain.count("="), most + 1))
+        forms.setdefault(name, Counter()).update(range(most - plain.count("="), most + 1))
     return forms
+
+
+def _counts_taken(code: Codebase, path: str, name: str) -> set[tuple[str | None, int]]:
+    return {
+        (found.owner, count)
+        for found in signatures(code, path, name)
+        for count in range(found.parameters.required, len(found.parameters.positional) + 1)
+    }
 
 
 def _may_be_no_function(code: Codebase, path: str, name: str) -> bool:

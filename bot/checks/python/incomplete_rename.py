@@ -28,7 +28,9 @@ def check(file: SourceFile) -> Iterator[Defect]:
 
 
 def _left_behind(path: str, original: Node, copy: Node) -> Iterator[Defect]:
-    if any(old is None or new is None or old.type != new.type for old, new in zip_longest(_code(original), _code(copy))):
+    if any(
+        old is None or new is None or old.type != new.type for old, new in zip_longest(_code(original), _code(copy))
+    ):
         return
     variables = [(text(old), new) for old, new in zip(_code(original), _code(copy), strict=True) if _is_variable(old)]
     renamings = Counter((old, text(new)) for old, new in variables if old != text(new))
@@ -68,4 +70,4 @@ def _defect(path: str, stale: Node, new_name: str, original: Node) -> Defect:
     )
 
 
-RULE = FileRule(id="python-incomplete-rename", category="copy-paste", priority="P2", check=check, languages=("python",))
+RULE = FileRule(id="python-incomplete-rename", category="copy-paste", priority="P2", check=check, languages=["python"])

@@ -65,6 +65,7 @@ def _mismatch(path: str, scope: Scope, source: Node, offsets: Node | None, desti
     dropped = Text(
         f"the integer index in {code(text(index))} drops a dimension", f"{code(text(index))} 中的整数下标去掉了一个维度"
     )
+    facts = [said.en for said, _ in ranks]
     because = Text(f", because {dropped.en}", f"，原因是{dropped.zh}") if index else Text("", "")
     return Defect(
         path=path,
@@ -75,7 +76,7 @@ def _mismatch(path: str, scope: Scope, source: Node, offsets: Node | None, desti
             f"写入 {code(text(destination))} 时维数（rank）不一致",
         ),
         body=Text(
-            f"`pypto.assemble` needs one rank throughout, but {' and '.join(said.en for said, _ in ranks)}"
+            f"`pypto.assemble` needs one rank throughout, but {', '.join(facts[:-1])} and {facts[-1]}"
             f"{because.en}. The kernel fails while it is being compiled, on any input.",
             f"`pypto.assemble` 要求维数一致，但{'，'.join(said.zh for said, _ in ranks)}{because.zh}。"
             "无论输入是什么，kernel 都会在编译阶段失败。",
@@ -98,6 +99,6 @@ RULE = FileRule(
     category="api-mismatch",
     priority="P0",
     check=check,
-    languages=("python",),
+    languages=["python"],
     roles=get_args(Role),
 )

@@ -41,7 +41,8 @@ class Judge:
         if located.stale:
             return verdicts.unknown(
                 Text(
-                    "The log quotes a line that is neither in this pull request nor in its merge. It is from another revision.",
+                    "The log quotes a line that is neither in this pull request nor in its merge. "
+                    "It is from another revision.",
                     "日志引用的代码行既不在本 PR 中，也不在合并结果中，它来自另一个版本。",
                 )
             )
@@ -102,7 +103,8 @@ class Judge:
         if not reach.runs or theirs:
             return verdict
         advice = Text(
-            "This is not your change. The test fails on the target branch too, or fails now and then: re-run it once, then tell a maintainer.",
+            "This is not your change. The test fails on the target branch too, or fails now and then: "
+            "re-run it once, then tell a maintainer.",
             "这不是你的改动造成的。该用例在目标分支上同样失败，或者偶发失败：请重跑一次，仍失败则告知维护者。",
         )
         return replace(verdict, advice=advice, rerun="maybe")

@@ -86,7 +86,9 @@ def _dependencies(repository: Repository, tip: str, located: Located, reach: Rea
         yield End(
             path, commit_of_lines(repository, tip, path, each.line, each.end if reach.runs else each.interface_end)
         )
-    defined = {each.name for _, each in found if each.body or failure.kind != "link"}
+    defined = {
+        each.name for path, each in found if (each.body if failure.kind == "link" else path != located.uses[0].path)
+    }
     if not reach.runs and (gone := [name for name in failure.names if name not in defined]):
         # What is gone has no line to trace, and a linker's symbol may have gone from any file.
         others = [path for path in files if path != located.uses[0].path] or files

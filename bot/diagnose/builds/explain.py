@@ -36,7 +36,8 @@ def explain_build(
         raise InputError("; ".join(refusals[:3]))
     judge = Judge(change)
     judged: dict[Failure, Cause] = {}
-    causes = _grouped(cause for job, reading in readings for cause in _causes(job, reading, judge, judged))
+    failed = [(job, reading) for job, reading in readings if reading.errors]
+    causes = _grouped(cause for job, reading in failed for cause in _causes(job, reading, judge, judged))
     diagnosis = BuildDiagnosis(
         causes=causes,
         notes=(
@@ -67,12 +68,11 @@ def _causes(job: str, reading: Reading, judge: Judge, judged: dict[Failure, Caus
     for failure in reading.errors:
         if failure not in judged:
             judged[failure] = _cause(failure, judge)
-    first, *later = [judged[failure] for failure in reading.errors] or [None]
+    first, *later = (judged[failure] for failure in reading.errors)
     # A later error that cannot be pinned on anything may well follow from the first.
-    decided = [cause for cause in later if cause and cause.verdict.blame != "unknown"]
-    if first:
-        yield replace(first, jobs=(job,), set_aside=reading.set_aside + len(later) - len(decided))
-        yield from (replace(cause, jobs=(job,)) for cause in decided)
+    decided = [cause for cause in later if cause.verdict.blame != "unknown"]
+    yield replace(first, jobs=(job,), set_aside=reading.set_aside + len(later) - len(decided))
+    yield from (replace(cause, jobs=(job,)) for cause in decided)
 
 
 def _cause(failure: Failure, judge: Judge) -> Cause:

@@ -17,8 +17,8 @@ MAX_FILES_FOLLOWED = 400
 MAX_CALL_DEPTH = 4
 
 NOT_FOUND = re.compile(
-    r"not (?:been )?declared|undeclared|does not name a|no member|not a member|unknown type|incomplete type|no type named"
-    r"|^(?:ImportError|NameError|AttributeError)"
+    r"not (?:been )?declared|undeclared|does not name a|no member|not a member|unknown type|incomplete type"
+    r"|no type named|^(?:ImportError|NameError|AttributeError)"
 )
 BAD_SYNTAX = re.compile(r"^expected |^stray |unterminated|without #if|^(?:Syntax|Indentation)Error")
 

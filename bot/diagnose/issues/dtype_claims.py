@@ -26,15 +26,18 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _TOPIC = _words(r"dtype|data.?type|\btypes\b|类型")
 _CLAUSE_END = _words(
-    r"\b(?:but|while|whereas|yet|which|that|although|and (?=also|it|omits|leaves))\b|\.\s|[;；。]|但|而|却|另外|同时|[，,]\s*(?=还|也|并且|实际)"
+    r"\b(?:but|while|whereas|yet|which|that|although|and (?=also|it|omits|leaves))\b"
+    r"|\.\s|[;；。]|但|而|却|另外|同时|[，,]\s*(?=还|也|并且|实际)"
 )
 _REJECTS = _words(
-    r"reject|refus|unsupported|(?:not|n't) (?:\w+ ){0,2}(?:support|accept|allow|take)|(?:not in|(?:missing|absent) from) (?:the )?`?\w*.?support"
+    r"reject|refus|unsupported|(?:not|n't) (?:\w+ ){0,2}(?:support|accept|allow|take|contain|include them|have them)"
+    r"|none of|(?:not in|(?:missing|absent) from) (?:the )?`?\w*.?support"
     r"|不支持|拒绝|不接受|(?:支持列表|support_list)\W*中?(?:没有|不包含|并没有)|不在.*(?:支持列表|support_list)"
 )
 _OMITS = _words(
     r"omit|missing|leaves? out|lacks|(?:not|n't) (?:list|document|mention)|undocumented|漏|缺|[未没]有?(?:列|写|提)"
 )
+_FAILS = _words(r"\bfail|error|aclnn_err|报错|失败")
 _DIFFERS = _words(
     r"differ|disagree|mismatch|(?:not|n't) match|inconsisten|wrong|incorrect|不一致|不符|不匹配|有误|错误"
 )
@@ -58,6 +61,9 @@ class Assertion(NamedTuple):
     documented: bool
     """It says that the documentation offers the rejected ones."""
     vague: bool
+    """It means only some of the dtypes that it names."""
+    explicit: bool
+    """It speaks of rejection, and not just of a call that fails, which a supported dtype may do too."""
 
 
 def judge_dtypes(text: str, places: Sequence[Place], tree: Codebase) -> Claim | None:
@@ -96,6 +102,9 @@ def _assertion(text: str) -> Assertion | None:
         return None
     clauses = [clause for clause in _CLAUSE_END.split(text) if not _WHAT_IS_TAKEN.search(clause)]
     rejecting = [clause for clause in clauses if _REJECTS.search(clause)]
+    explicit = bool(rejecting)
+    if not explicit and dtypes_mentioned(text):
+        rejecting = [clause for clause in clauses if _FAILS.search(clause) and not _OMITS.search(clause)]
     omitting = [clause for clause in clauses if _OMITS.search(clause) and clause not in rejecting]
     elsewhere = dtypes_mentioned(" ".join(clause for clause in clauses if clause not in omitting))
     documented = bool(_DOCUMENT.search(text))
@@ -105,6 +114,7 @@ def _assertion(text: str) -> Assertion | None:
         rejected=dtypes_mentioned(" ".join(rejecting)) or elsewhere if rejecting else None,
         omitted=dtypes_mentioned(" ".join(omitting)) or (frozenset() if rejecting else elsewhere) if omitting else None,
         documented=documented,
+        explicit=explicit,
         vague=bool(_ONLY_SOME.search(text)),
     )
 
@@ -161,7 +171,7 @@ def _on_rejection(dtypes: Dtypes, assertion: Assertion, comparison: Comparison, 
     parameters = accepted_dtypes(operator).get(comparison.owner + FIRST_PHASE, {})
     lists = [each for accepted in parameters.values() for each in accepted.lists]
     everywhere = lists and dtypes <= comparison.contract.certain and all(dtypes <= each.dtypes for each in lists)
-    return "refuted" if everywhere and not assertion.vague else "unverified"
+    return "refuted" if everywhere and assertion.explicit and not assertion.vague else "unverified"
 
 
 def _facts(comparison: Comparison) -> Text:

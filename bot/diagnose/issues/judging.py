@@ -60,7 +60,11 @@ def judge(text: str, places: Sequence[Place], facts: Facts) -> Claim:
 
 
 def _unverified(text: str, reason: Text, facts: Facts) -> Claim:
-    fatal = [_as_evidence(finding) for finding in facts.script_findings if finding.category == "api-mismatch"]
+    fatal = [
+        _as_evidence(finding)
+        for finding in facts.script_findings
+        if finding.category == "api-mismatch" and finding.blocking
+    ]
     if fatal:
         reason = Text(reason.en + _SCRIPT_FAILS_FIRST.en, reason.zh + _SCRIPT_FAILS_FIRST.zh)
     return Claim(text=text, verdict="unverified", reason=reason, evidence=tuple(fatal[:1]))

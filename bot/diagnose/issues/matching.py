@@ -32,6 +32,9 @@ def is_related(finding: Finding, text: str, places: Sequence[Place]) -> bool:
 
 def is_described(finding: Finding, text: str, places: Sequence[Place], tree: Codebase) -> bool:
     """Every detail of the claim fits the finding, and at least one singles it out."""
+    if finding.category == "dtype-drift":
+        # Words cannot tell "offers" from "omits"; such claims are held against the lists themselves.
+        return False
     told = " ".join((finding.title.en, finding.body.en, finding.symbol, *(each.note.en for each in finding.evidence)))
     named = {operator_key(part) for part in finding.path.split("/")}
     words = [word for word in code_words(text) if operator_key(word) not in named and not dtypes_mentioned(word)]

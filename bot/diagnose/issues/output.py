@@ -1,9 +1,10 @@
 """The triage of an issue as JSON, text and Markdown."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.diagnose.issues.result import Claim, Triage, Verdict
-from bot.findings import Finding
+from bot.findings import Evidence, Finding
 from bot.render.json_report import FORMAT_VERSION, Json, finding_fields
 from bot.render.markdown import Page, Section, code_span
 from bot.render.terminal import printable
@@ -16,6 +17,7 @@ _VERDICTS: dict[Verdict, Text] = {
 }
 _FINDINGS = Text("What the checks show", "检查结果")
 _LATER = Text("Later commits that touch this code", "此后改动过相关代码的提交")
+_AS_ABOVE = Text("as above", "同上")
 _NOTES = Text("Notes", "说明")
 _MOST_FINDINGS_SHOWN = 10
 
@@ -37,7 +39,7 @@ def triage_fields(triage: Triage) -> Json:
 
 def triage_text(triage: Triage) -> str:
     language = triage.language
-    blocks = ["\n".join(_claim_lines(claim, language)) for claim in triage.claims]
+    blocks = ["\n".join(_claim_lines(claim, language)) for claim in _without_repeats(triage)]
     findings = [
         f"{finding.priority} {finding.path}:{finding.line}: {_told(finding, language)}" for finding in triage.findings
     ]
@@ -67,12 +69,21 @@ def triage_markdown(page: Page, triage: Triage) -> str:
         findings.append(rest)
     sections = [
         Section(_NOTES, page.own("## This report against the code", "## 对照代码核实本报告")),
-        *map(claim_section, triage.claims),
+        *map(claim_section, _without_repeats(triage)),
         page.listed(_FINDINGS, findings),
         page.listed(_LATER, [f"{commit.id} {code_span(commit.subject)}" for commit in triage.later_commits]),
         page.listed(_NOTES, [page.prose(note) for note in (*triage.problems, *triage.notes)]),
     ]
     return page.join(sections, footer=page.prose(_basis(triage)))
+
+
+def _without_repeats(triage: Triage) -> Iterator[Claim]:
+    """A title and a body often make one claim twice, and its evidence need be read only once."""
+    shown: set[Evidence] = set()
+    for claim in triage.claims:
+        fresh = tuple(place for place in claim.evidence if place not in shown)
+        shown.update(fresh)
+        yield replace(claim, evidence=fresh or tuple(place._replace(note=_AS_ABOVE) for place in claim.evidence[:1]))
 
 
 def _claim_fields(claim: Claim, triage: Triage) -> Json:

@@ -23,6 +23,9 @@ _NOT_THE_DEFECT = re.compile(
     r"\W*(?:expected|environment|suggest|proposed|workaround|预期|期望|环境|建议|规避)", re.IGNORECASE
 )
 _WISH = re.compile(r"\W*(?:please|thanks|could you|请|谢谢|希望)", re.IGNORECASE)
+_REFERS_BACK = re.compile(
+    r"^(?:but|however|yet)\b|\b(?:them|these|those|they)\b|^(?:但|然而|实际)|这些|上述|其中|它们", re.IGNORECASE
+)
 _SUFFIXES = {"python": "py", "py": "py", "python3": "py", "cpp": "cpp", "c++": "cpp", "cc": "cpp", "c": "cpp"}
 _LOOKS_LIKE = {
     "py": re.compile(r"^(?:import \w|from [\w.]+ import |def \w+\(|@pypto)", re.MULTILINE),
@@ -57,7 +60,7 @@ def parse_issue(text: str) -> ParsedIssue:
         else:
             output.append(source)
     return ParsedIssue(
-        claims=tuple(dict.fromkeys(claim for passage in _passages(tokens) for claim in _claims(passage))),
+        claims=tuple(dict.fromkeys(_claims(_passages(tokens)))),
         prose="\n".join(token.content for token in tokens if token.type == "inline"),
         scripts=scripts,
         output="\n".join(output),
@@ -87,14 +90,14 @@ def _passages(tokens: list[Token]) -> list[str]:
     return passages
 
 
-def _claims(passage: str) -> Iterator[str]:
-    """Each with the plain statement before it, if any, which its "it" or "them" may refer to."""
-    for line in _SOFT_BREAK.sub(" ", passage).split("\n"):
-        lead_in = ""
-        for sentence in _SENTENCE_END.split(line):
+def _claims(passages: list[str]) -> Iterator[str]:
+    """Each with the plain statement before it, if it shares a line with that or refers back to it."""
+    lead_in = ""
+    for line in (line for passage in passages for line in _SOFT_BREAK.sub(" ", passage).split("\n")):
+        for at, sentence in enumerate(filter(None, _SENTENCE_END.split(line))):
             words = " ".join(sentence.split())[:MAX_SENTENCE_CHARACTERS]
             if _is_claim(words):
-                yield f"{lead_in} {words}".strip()
+                yield f"{lead_in} {words}".strip() if at or _REFERS_BACK.search(words) else words
             lead_in = "" if alleges_a_fault(words) else words
 
 

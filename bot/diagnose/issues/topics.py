@@ -13,6 +13,7 @@ _WORDS: dict[Category, str] = {
     "tiling-key": r"key.*(?:no|without a|missing) (?:\w+ ){0,2}branch|(?:no|missing) (?:\w+ ){0,2}branch.*key"
     r"|key.*(?:unhandled|not handled|never handled|没有.*分支|缺少.*分支|未处理)|(?:没有|缺少).*key.*分支",
     "tiling-data": r"tiling.?(?:data|struct|结构体).*(?:differ|mismatch|not registered|不一致|未注册)",
+    "dtype-drift": r"dtype|data.?type|数据类型",
     "attr-drift": r"(?:default|attribute|默认值|属性).*(?:differ|disagree|mismatch|inconsisten|but|不一致|不同|但)",
     "doc-drift": r"(?:comment|prototype|注释|函数原型).*(?:wrong|another|instead|differ|mismatch|不一致|错|写成)",
     "null-deref": r"null.?(?:pointer|ptr)? ?(?:deref|crash)|(?:before|without|no|missing|lacks) (?:\w+ ){0,3}null"
@@ -26,14 +27,15 @@ _WORDS: dict[Category, str] = {
     "resource-pairing": r"leak|never (?:freed|released|restored)|泄[漏露]|未释放|未恢复",
     "dynamic-shape": r"dynamic (?:shape|rank)|unknown (?:dim|rank)|动态 ?(?:shape|形状)",
     "copy-paste": r"copy.(?:and.)?paste|typo|复制粘贴|笔误",
-    "api-mismatch": r"rank.(?:mismatch|not match)|drops? (?:a|one) (?:rank|dimension)|requires same shape|维度?数?不[一匹]|降维",
+    "api-mismatch": r"rank.(?:mismatch|not match)|drops? (?:a|one) (?:rank|dimension)|requires same shape"
+    r"|维度?数?不[一匹]|降维",
     "build-variant": r"only (?:\w+ ){0,4}(?:debug|\w+cpu_debug)|[仅只]在.*(?:调试|debug)",
 }
 _TOPICS = {category: re.compile(words, re.IGNORECASE) for category, words in _WORDS.items()}
 _FAULT = re.compile(
     r"\bbug|wrong|incorrect|fail|error|crash|corrupt|broke|reject|refus|missing|omit|lack|mismatch|inconsisten|disagree"
     r"|differ|unsupported|\bnot\b|n't|\bnever\b|\bno\b|\bwithout\b|cause|\bhangs?\b|segfault|garbage|ignor"
-    r"|drop|instead of|another|before"
+    r"|drop|instead of|another|before|none of"
     r"|divi\w+ by|overflow|underflow|leak|uninitiali|out.of.bounds|deadlock|sigfpe|typo|unchecked"
     r"|错|失败|崩溃|异常|损坏|踩|拒绝|缺|漏|不|未|没有|无法|导致|卡死|问题|除以? ?[零0]|溢出|越界|死锁|笔误|丢",
     re.IGNORECASE,

@@ -116,7 +116,7 @@ def _notes(issue: ParsedIssue, named: Named, places: Sequence[Place], read: Sequ
         )
     if unread := ", ".join(code(place.path) for place in places if place.path not in read):
         yield Text(
-            f"Not checked, being past the limit of {MAX_PLACES} places of {MAX_FILES_IN_A_FOLDER} files each: {unread}.",
+            f"Not checked, past the limit of {MAX_PLACES} places of {MAX_FILES_IN_A_FOLDER} files each: {unread}.",
             f"超出上限（{MAX_PLACES} 处，每处 {MAX_FILES_IN_A_FOLDER} 个文件）而未检查：{unread}。",
         )
     if checked := ", ".join(map(code, (*read, *issue.scripts))):
