@@ -1,4 +1,4 @@
-"""Runs an operator's tiling on one input that a person or a model typed."""
+"""Runs an operator's tiling for a person or a model: on one input that they typed, or on all of the probe's."""
 
 import json
 import re
@@ -17,12 +17,14 @@ from bot.probe.entries import TilingEntry
 from bot.probe.findings.investigation import Investigation, investigations
 from bot.probe.findings.troubles import Trouble
 from bot.probe.findings.witness import described
+from bot.probe.findings.wording import summary
 from bot.probe.inputs.baselines import Baseline
 from bot.probe.inputs.boundaries import Probe, with_attribute, with_values
 from bot.probe.inputs.invented import dtype_rows, invented_cases, ports_on, with_dtypes
 from bot.probe.inputs.reshaping import inferred, reshaped
 from bot.probe.outcome import Outcome
 from bot.probe.sdk.tensors import MAX_RANK
+from bot.text import Text
 
 _SEPARATORS = re.compile(r"[\s,;xX×*，、]+")
 _BRACKETS = "[](){}（）【】 \t"
@@ -37,12 +39,16 @@ class Run(NamedTuple):
     """The whole input in words, with what was filled in from the operator's tests or definition."""
     outcome: Outcome
     troubles: list[Trouble]
-    is_trusted: bool
-    """False if the interpreter gets one of the operator's unit tests wrong."""
+    caveat: Text | None
+    """Set if the interpreter gets one of the operator's unit tests wrong."""
+
+    @property
+    def summary(self) -> Text:
+        return summary(self.outcome, self.troubles)
 
     @property
     def is_proof(self) -> bool:
-        return self.is_trusted and self.outcome.is_certain
+        return self.caveat is None and self.outcome.is_certain
 
 
 def run_once(
@@ -58,7 +64,7 @@ def run_once(
     to the inputs that usually share the first one's. `attributes` are `name=value`, and may name a constant input.
     """
     runs = []
-    for investigation in chosen_investigations(operator, chip):
+    for investigation in _chosen(operator, chip):
         entry = investigation.entry
         usual = _starting_point(investigation, _profile(entry, chip), [parse_shape(shape) for shape in shapes[:1]])
         case = _with_shapes(usual.case, [parse_shape(shape) for shape in shapes])
@@ -68,12 +74,30 @@ def run_once(
         case = inferred(entry, case) or case
         is_huge = any(tensor.size >= 2**30 for tensor in (*case.inputs, *case.outputs))
         probe = Probe(case, "empty" if case.is_empty else "huge" if is_huge else "resized", usual)
-        trial, is_trusted = investigation.attempt(probe), investigation.contradicted_test is None
-        runs.append(Run(entry.op_type, entry.path, described(entry, case), trial.outcome, trial.troubles, is_trusted))
+        trial = investigation.attempt(probe)
+        runs.append(_run(investigation, case, trial.outcome, trial.troubles))
     return runs
 
 
-def chosen_investigations(operator: Operator, chip: str | None) -> list[Investigation]:
+def run_all(operator: Operator, chip: str | None = None) -> list[Run]:
+    """The runs behind a review. For an entry that accepts no input, the inputs that were tried."""
+    runs = []
+    for found in _chosen(operator, chip):
+        tried = [(trial.probe.case, trial.outcome, trial.troubles) for trial in found.trials]
+        tried = tried or [(refused.case, refused.outcome, []) for refused in found.baselines.refused]
+        wanted = (one for one in tried if chip is None or one[0].chip.architecture == required_chip(chip).architecture)
+        runs += [_run(found, *one) for one in wanted]
+    if not runs:
+        raise InputError(f"{operator.name} has no unit test or definition that tells its inputs")
+    return runs
+
+
+def _run(investigation: Investigation, case: Case, outcome: Outcome, troubles: list[Trouble]) -> Run:
+    entry = investigation.entry
+    return Run(entry.op_type, entry.path, described(entry, case), outcome, troubles, investigation.mistrust)
+
+
+def _chosen(operator: Operator, chip: str | None) -> list[Investigation]:
     found = investigations(operator)
     if not found:
         raise InputError(f"{operator.root or '.'} registers no tiling function with IMPL_OP_OPTILING")

@@ -8,6 +8,7 @@ from typing import Any
 from bot.probe.cpp.machine import DivisionError, Site, Step
 from bot.probe.cpp.types import DOUBLE, FALSE, FLOAT, INT, INT64, TRUE, UINT32, UINT64, IntType, RealType
 from bot.probe.cpp.values import Int, Real, Unknown, Value
+from bot.syntax.nodes import strip_parens
 
 IntOperation = Callable[[Int, Int, Site], Value]
 
@@ -102,7 +103,7 @@ def _division(remainder: bool) -> IntOperation:
 def division_by_zero(divisor: Int, at: Site) -> DivisionError:
     right = at.node.child_by_field_name("right") or at.node
     blamed = at.blamed()
-    name = Site(at.machine, at.path, right).place.code
+    name = Site(at.machine, at.path, strip_parens(right)).place.code
     return DivisionError(blamed, name, divisor.history, None if blamed == at.place else at.place)
 
 

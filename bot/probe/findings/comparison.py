@@ -37,21 +37,12 @@ class Comparison:
         return min(alike, key=lambda found: found.entry.path != entry.path, default=None)
 
     @cached_property
-    def is_trusted(self) -> bool:
-        """A test that the interpreter meets at the base and not at head was broken by the change."""
-        if self.head.contradicted_test is None:
-            return True
-        return self.before is not None and self.before.contradicted_test is None and self._was_met
-
-    @property
-    def _was_met(self) -> bool:
+    def is_broken_by_change(self) -> bool:
+        """Whether a unit test faults at head although the interpreter meets all of the base's."""
         test = self.head.contradicted_test
-        return bool(
-            test
-            and self.before
-            and test.replay(self.head.entry).status == "fault"
-            and self._ran_before(test.recorded.case)
-        )
+        if test is None or self.before is None or test.replay(self.head.entry).status != "fault":
+            return False
+        return self.before.contradicted_test is None and self._ran_before(test.recorded.case) is not None
 
     def _ran_before(self, case: Case) -> Baseline | None:
         outcome = self.before.entry.run(case) if self.before else None
@@ -73,7 +64,8 @@ class Comparison:
         ]
         old = {failure.trouble.place for failure in failures if self._was_at_same_line(failure)}
         fresh = [failure for failure in failures if failure.trouble.place not in old and self._is_new(failure)]
-        return witnesses(self.head, fresh) if fresh and self.is_trusted else []
+        is_trusted = self.head.contradicted_test is None or self.is_broken_by_change
+        return witnesses(self.head, fresh) if is_trusted else []
 
     def _broken_baselines(self) -> Iterator[Failure]:
         """Ordinary inputs that the base accepted and that now fault."""

@@ -4,13 +4,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bot.operators.operator import Operator, operator_fact
+from bot.probe.cpp.machine import Place
 from bot.probe.entries import TilingEntry, tiling_entries
 from bot.probe.findings.troubles import Trouble, is_paired, troubles
+from bot.probe.findings.wording import where, why_uncertain
 from bot.probe.inputs.baselines import Baselines, baselines
 from bot.probe.inputs.boundaries import Probe, probes
 from bot.probe.inputs.unit_tests import UnitTest, tests_of
 from bot.probe.outcome import Outcome
-from bot.text import Text, code
+from bot.text import Text
 
 
 class Trial(NamedTuple):
@@ -56,7 +58,14 @@ class Investigation:
 
     @cached_property
     def failures(self) -> list[Failure]:
-        return [Failure(trial.probe, trouble) for trial in self.trials for trouble in trial.troubles]
+        """Where a file divides by zero on a boundary, its launching no blocks there has the same cause."""
+        found = [Failure(trial.probe, trouble) for trial in self.trials for trouble in trial.troubles]
+        dividing = {(probe.boundary, trouble.place.path) for probe, trouble in found if trouble.kind == "division"}
+        return [
+            Failure(probe, trouble)
+            for probe, trouble in found
+            if trouble.kind != "no blocks" or (probe.boundary, trouble.place.path) not in dividing
+        ]
 
     @cached_property
     def contradicted_test(self) -> UnitTest | None:
@@ -70,11 +79,15 @@ class Investigation:
         if not any(baseline.outcome.is_certain for baseline in accepted):
             outcomes = [baseline.outcome for baseline in accepted or refused]
             return _explained(min(outcomes, key=lambda outcome: outcome.status == "rejected", default=None))
+        return self.mistrust
+
+    @property
+    def mistrust(self) -> Text | None:
         if test := self.contradicted_test:
-            place = f"{test.path.rpartition('/')[2]}:{test.line}"
+            place = where(Place(test.path, test.line, ""))
             return Text(
-                f"the interpreter does not reproduce the unit test at {code(place)}",
-                f"解释执行的结果与单元测试 {code(place)} 的预期不一致",
+                f"the interpreter does not reproduce the unit test at {place}",
+                f"解释执行的结果与单元测试 {place} 的预期不一致",
             )
         return None
 
@@ -82,16 +95,9 @@ class Investigation:
 def _explained(outcome: Outcome | None) -> Text:
     if outcome is None:
         return Text("there is no unit test or definition to take an input from", "没有可提供输入的单元测试或算子定义")
-    if outcome.delegate:
-        name = code(outcome.delegate)
-        return Text(f"its tiling is left to {name} in the SDK", f"其 tiling 交由 SDK 中的 {name} 完成")
-    if outcome.assumptions:
-        place, reason = outcome.assumptions[0]
-        where = code(f"{place.path.rpartition('/')[2]}:{place.line}")
-        return Text(f"a branch at {where} had to be guessed: {reason}", f"{where} 处的分支只能猜测：{reason}")
-    if outcome.status == "stopped":
-        return Text(f"the interpreter stopped: {outcome.reason}", f"解释执行中止：{outcome.reason}")
-    return Text("no input was found that it accepts", "未找到它能接受的输入")
+    if outcome.is_certain:
+        return Text("no input was found that it accepts", "未找到它能接受的输入")
+    return why_uncertain(outcome)
 
 
 @operator_fact

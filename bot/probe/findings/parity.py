@@ -37,7 +37,7 @@ def surviving_sibling(witness: Witness) -> Sibling | None:
         and trial.outcome.status == "ran"
         and trial.outcome.is_certain
         and _zeros(trial.probe) == _zeros(probe)
-        and all(trouble.kind != witness.trouble.kind for trouble in trial.troubles)
+        and all(trouble.kind not in (witness.trouble.kind, "no blocks") for trouble in trial.troubles)
     ]
     for trial in survivors[:3]:
         guard = special_branch(entry, trial.probe, entry.run(trial.probe.case, tracing=True))

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import takewhile
 
-from bot.probe.case import Case, dtype_label
+from bot.probe.case import Case, Tensor, dtype_label
 from bot.probe.cpp.machine import Place, Step
 from bot.probe.cpp.program import is_model
 from bot.probe.entries import TilingEntry
 from bot.probe.findings.investigation import Failure, Investigation
 from bot.probe.findings.troubles import Trouble
 from bot.probe.inputs.boundaries import Boundary, Probe
-from bot.probe.inputs.reshaping import free_axes, inferred, resized
+from bot.probe.inputs.reshaping import free_axes, has_inference, inferred, resized
 from bot.probe.outcome import Outcome
 
 _SMALL = 8
@@ -47,7 +47,7 @@ class Witness:
         steps = [step for step in _steps(self._history) if not is_model(step.place.path)]
         if self.trouble.kind in ("division", "no blocks") and steps:
             # What happened before the value became zero explains nothing.
-            steps = [list(run) for _, run in groupby(steps, key=lambda step: step.number == 0)][0]
+            steps = list(takewhile(lambda step: step.number == 0, steps))
         by_line = {step.place[:2]: step for step in reversed(steps) if step.place[:2] != self.trouble.place[:2]}
         ordered = list(by_line.values())
         return ordered if len(ordered) <= _MAX_CHAIN else [ordered[0], *ordered[1 - _MAX_CHAIN :]]
@@ -60,6 +60,13 @@ class Witness:
         if outcome.division:
             return outcome.division.history
         return {"key": outcome.key.history, "no blocks": outcome.blocks.history}.get(kind)
+
+    @property
+    def unwritten_output(self) -> Tensor | None:
+        """An output that has elements to write, where shape inference vouches for that."""
+        case = self.probe.case
+        is_known = not case.is_empty or (has_inference(self.entry, case) and self.probe.baseline.is_tested)
+        return next((tensor for tensor in case.outputs if tensor.size), None) if is_known else None
 
     @property
     def guard(self) -> Place | None:

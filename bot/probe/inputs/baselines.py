@@ -64,13 +64,14 @@ def _is_ordinary(case: Case) -> bool:
 
 
 def _on_chip(entry: TilingEntry, cases: list[Case], chip: Chip) -> list[Case]:
-    """The tests' cases of this generation, moved to the chip's own profile and kept to its dtypes."""
+    """The tests' cases, moved to the chip's profile and kept to its dtypes. Its own generation's, if there are any."""
     rows = dtype_rows(ports_on(entry.signature, chip)) if entry.signature else []
     allowed = {dtype for row in rows for dtype in row}
+    own = [case for case in cases if case.chip.is_register_based == chip.is_register_based]
     moved = (
         replace(case, chip=chip, inputs=_plain(case.inputs), outputs=_plain(case.outputs))
-        for case in cases
-        if case.chip.is_register_based == chip.is_register_based and (not allowed or case.dtype in allowed)
+        for case in own or cases
+        if not allowed or case.dtype in allowed
     )
     return list(dict.fromkeys(moved))[:_MAX_TRIED]
 
@@ -117,4 +118,5 @@ def _other_dtypes(entry: TilingEntry, accepted: list[Baseline]) -> list[Case]:
     covered = {family(baseline.case.dtype) for baseline in accepted}
     missing = [case for kind, case in by_family.items() if kind not in covered]
     is_real = family(first.dtype)[0]
-    return sorted(missing, key=lambda case: family(case.dtype)[0] == is_real)[:_MAX_OTHER_DTYPES]
+    missing.sort(key=lambda case: (family(case.dtype)[0] == is_real, family(case.dtype)[1] != 32))
+    return missing[:_MAX_OTHER_DTYPES]

@@ -18,7 +18,6 @@ Boundary = Literal["ordinary", "empty", "scalar", "resized", "huge", "huge attri
 _MAX_AXES = 8
 _HUGE_SIZES = (2**31, 2**32, 2**32 - 1)
 _LARGEST_TENSOR = 2**34
-_HUGE_ATTRIBUTE = 2**62
 _AXIS_NAME = re.compile(r"(?:\w+_)?(?:axis|dim|dimension)")
 
 
@@ -140,9 +139,10 @@ def _huge_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:
     """Nearly any tiling overflows near 2^63, so only attributes that multiply the size of the output are tried."""
     for position, value in _integer_attributes(case):
         before, after = inferred(entry, case), inferred(entry, with_attribute(case, position, 2 * value))
-        if before and after and before.outputs and after.outputs[0].size == 2 * before.outputs[0].size:
-            yield with_attribute(case, position, -(-(2**32) * value // before.outputs[0].size))
-            yield with_attribute(case, position, _HUGE_ATTRIBUTE)
+        if before and after and before.outputs and after.outputs[0].size == 2 * before.outputs[0].size > 0:
+            for total in (2**32, 2**63):
+                scaled = -(-total * value // before.outputs[0].size)
+                yield with_attribute(case, position, min(scaled, 2**63 - 1))
 
 
 def _zero_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:
@@ -160,7 +160,7 @@ _CHANGES: tuple[tuple[Boundary, Callable[[TilingEntry, Case], Iterator[Case]], i
     ("scalar", _scalar, 2),
     ("empty", _emptied_on_each_axis, 3),
     ("zero attribute", _zero_attributes, 1),
-    ("huge attribute", _huge_attributes, 1),
+    ("huge attribute", _huge_attributes, 2),
     ("resized", _resized, 2),
     ("huge", _huge, 2),
 )

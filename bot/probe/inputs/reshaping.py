@@ -71,6 +71,12 @@ def reshaped(case: Case, old: Dims, new: Dims) -> Case:
     return replace(case, inputs=tuple(map(follow, case.inputs)), outputs=tuple(map(follow, case.outputs)))
 
 
+def has_inference(entry: TilingEntry, case: Case) -> bool:
+    """Whether the shapes of this case's outputs can be inferred, and not only guessed."""
+    inference = shape_inferences(entry.operator).get(entry.op_type)
+    return inference is not None and not isinstance(inference.infer(case), bool)
+
+
 def inferred(entry: TilingEntry, case: Case) -> Case | None:
     """The case with the outputs that the operator's own shape inference gives it; None if that refuses it."""
     inference = shape_inferences(entry.operator).get(entry.op_type)

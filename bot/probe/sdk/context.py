@@ -165,8 +165,8 @@ class TilingContext(NodeContext):
     def deterministic(self, call: Call) -> Int:
         return Int(int(self.case.deterministic), INT)
 
-    @method("InputIsView")
-    def is_view(self, call: Call, index: Value) -> Int:
+    @method("InputIsView", "OptionalInputIsView", "RequiredInputIsView", "DynamicInputIsView")
+    def is_view(self, call: Call, *position: Value) -> Int:
         return Int(0, INT)
 
     @method(

@@ -13,6 +13,9 @@ _SUCCESS = Int(0, INT)
 
 MEMORY.constants |= {"EOK": _SUCCESS, "NULL": NULL, "nullptr": NULL}
 MEMORY.add_type(AUTO, "function")
+MEMORY.add_type(INT, "errno_t")
+# Environment variables are debugging switches, and a user's run has none of them.
+MEMORY.functions["getenv"] = lambda call, name: NULL
 MEMORY.types |= dict.fromkeys(("unique_ptr", "shared_ptr"), lambda arguments: PointerType(type_argument(arguments)))
 MEMORY.plain_methods |= dict.fromkeys(((Pointer, "get"), (Pointer, "release")), lambda pointer, call: pointer)
 

@@ -41,7 +41,8 @@ _MATH: dict[str, Callable[..., float]] = {
     "rint": _whole(round),
     "fmin": min,
     "fmax": max,
-    **{name: getattr(math, name) for name in ["sqrt", "cbrt", "pow", "exp", "exp2", "log", "log2", "log10", "fabs", "fmod", "sin", "cos", "tanh"]},
+    **{function.__name__: function for function in (math.sqrt, math.cbrt, math.pow, math.exp, math.exp2, math.fabs)},
+    **{function.__name__: function for function in (math.log, math.log2, math.log10, math.fmod, math.sin, math.cos)},
 }
 
 

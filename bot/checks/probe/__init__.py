@@ -1,0 +1,1 @@
+"""Rules that run the tiling and show the input on which it fails."""
