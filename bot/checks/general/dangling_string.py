@@ -34,6 +34,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
                 path=source.path,
                 line=line(call),
                 subject=text(owner),
+                root_cause=source.path,
                 title=Text(f"This pointer outlives the string {string}", f"该指针的生命周期长于字符串 {string}"),
                 body=Text(
                     f"{string} is destroyed when this statement ends, so each later use reads freed memory.",

@@ -49,7 +49,11 @@ def check(source: SourceFile) -> Iterator[Defect]:
 
 
 def _first_exposed(pointer: Pointer) -> Use | None:
-    return next((use for use in pointer.uses if not use.earlier or not use.guards), None)
+    for use in pointer.uses:
+        is_sometimes_required = any(test.rejects_null and test.guards for test in use.earlier)
+        if not use.earlier or not (use.guards or is_sometimes_required):
+            return use
+    return None
 
 
 def _defect(path: str, trace: Trace, exposed: list[tuple[Pointer, Use]]) -> Defect:

@@ -9,7 +9,8 @@ that all callers in the file have checked.
 
 from collections.abc import Iterator
 
-from bot.checks.null.pointers import Pointer, Test, Use, null_test
+from bot.checks.null.pointers import Pointer, Test, Use
+from bot.checks.null.reading import null_test
 from bot.checks.null.scope import is_checked_by_callers, priority_of, traces_with_null_tests
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
@@ -38,7 +39,8 @@ def _lets_through(test: Test, use: Use) -> bool:
     if use.is_null:
         return len(use.trail) == 1
     statement = ancestor(test.node, "if_statement")
-    if statement is None or not use.guards <= test.guards:
+    # A check that is made in one mode only may be enough, if the other modes never get this far.
+    if statement is None or not use.guards <= test.guards or (test.rejects_null and test.guards != use.guards):
         return False
     condition, consequence, alternative = branches_of(statement)
     if not contains(condition, test.node):
@@ -67,6 +69,7 @@ def _defect(path: str, pointer: Pointer, use: Use, test: Test) -> Defect:
             f"代码考虑了 {name} 为空的情况，但随后仍对其解引用，导致崩溃。",
         ),
         advice=advice,
+        root_cause=f"{path} {pointer.name}" if priority_of(pointer) == "P3" else None,
         evidence=(tested, *use.evidence(pointer.name)[1:]),
     )
 

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bot.checks.null.pointers import Pointer, Use, is_null
+from bot.checks.null.pointers import Pointer, Use
+from bot.checks.null.reading import is_null
 from bot.checks.null.scope import ATTRIBUTE_GETTER, checked_requests, request_of
 from bot.checks.null.tracing import traces
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence, Priority
-from bot.syntax.nodes import callee, compact, line, receiver, text
+from bot.syntax.nodes import arguments, callee, compact, line, receiver, text
 from bot.syntax.status import returned_value
 from bot.syntax.types import called_definition
 from bot.text import Text, code
@@ -61,7 +62,9 @@ def check(source: SourceFile) -> Iterator[Defect]:
 def _why_null(source: SourceFile, call: Node) -> _Reason | None:
     name, target = callee(call), compact(receiver(call)).lower()
     if name.startswith("GetOptionalInput"):
-        return _ABSENT
+        # With an index that is passed in, it is the callers who know whether the input is there.
+        is_fixed = all(source.code.constant(source.path, index) is not None for index in arguments(call))
+        return _ABSENT if is_fixed else None
     if name == "GetData" and source.role == "infershape" and "<" in text(call.named_children[0]):
         return _NOT_CONSTANT if source.code.outline(source.path).words.isdisjoint(_TESTS_FOR_DATA) else None
     if ATTRIBUTE_GETTER.fullmatch(name) and "attr" in target:
@@ -90,6 +93,7 @@ def _defect(path: str, reason: _Reason, pointer: Pointer, call: Node, use: Use, 
             f"{maker} returns null {reason.when.en}, and dereferencing {name} then crashes.",
             f"{maker} {reason.when.zh}会返回空指针，此时解引用 {name} 会崩溃。",
         ),
+        root_cause=f"{path} {callee(call)}" if reason is _NOT_CONSTANT else None,
         advice=Text("Check the result before using it.", "请先对返回值判空再使用。"),
         evidence=tuple(place for place in places if (place.path, place.line) != (path, use.trail[0].line)),
     )

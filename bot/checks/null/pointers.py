@@ -1,17 +1,12 @@
 """What is recorded of each pointer in a function, and what is known of them on one path through it."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from bot.findings import Evidence
-from bot.syntax.nodes import arguments, callee, compact, operator, receiver, strip_casts, text
 from bot.text import Text, code
-
-_NULLS = frozenset({"nullptr", "NULL"})
-_GETTER = re.compile(r"Get[A-Z]\w*")
 
 
 class Site(NamedTuple):
@@ -42,6 +37,7 @@ class Test(NamedTuple):
     site: Site
     node: Node
     guards: frozenset[int]
+    rejects_null: bool
     after: Use | None
     """A dereference that has run on every path to here."""
     is_redundant: bool
@@ -120,31 +116,5 @@ def _either(first: Flag, second: Flag) -> Flag:
     return Flag(*(a if b is None else b if a is None else a & b for a, b in zip(first, second, strict=True)))
 
 
-def is_null(node: Node) -> bool:
-    return node.type == "null" or (node.type == "identifier" and text(node) in _NULLS)
-
-
-def name_of(node: Node) -> str | None:
-    """How a variable, a member, `*out` or a getter's result is spelled; None for values that cannot be followed."""
-    node = strip_casts(node)
-    if node.type == "identifier":
-        return text(node)
-    if node.type == "field_expression" or (node.type == "pointer_expression" and operator(node) == "*"):
-        spelling = compact(node).removeprefix("this->")
-        return None if "[" in spelling or "++" in spelling else spelling
-    if node.type != "call_expression" or (target := receiver(node)) is None:
-        return None
-    if callee(node) == "get" and not arguments(node):
-        return name_of(target)
-    return compact(node) if _GETTER.fullmatch(callee(node)) else None
-
-
-def null_test(condition: Node) -> tuple[Node, bool] | None:
-    """For a comparison with null: what is compared, and whether it is null when the comparison holds."""
-    if callee(condition) == "IsNullptr" and arguments(condition):
-        return arguments(condition)[0], True
-    if operator(condition) not in ("==", "!="):
-        return None
-    left, right = strip_casts(condition.named_children[0]), strip_casts(condition.named_children[-1])
-    tested = left if is_null(right) else right if is_null(left) else None
-    return tested and (tested, operator(condition) == "==")
+def under(path: Path | None, branch: Node) -> Path | None:
+    return path and replace(path, guards=path.guards | {branch.id})

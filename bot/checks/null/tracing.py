@@ -1,17 +1,26 @@
 """Follows every pointer through a function, path by path, and through the functions that it is passed to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from bot.checks.null.pointers import Flag, Path, Pointer, Site, Test, Use, is_null, joined, name_of, null_test
+from bot.checks.null.pointers import Flag, Path, Pointer, Site, Test, Use, joined, under
+from bot.checks.null.reading import (
+    is_null,
+    is_number,
+    is_part_of,
+    is_plain,
+    leads_to_failure,
+    name_of,
+    null_test,
+    root_of,
+)
 from bot.syntax import nodes
 from bot.syntax.codebase import Codebase, per_codebase
-from bot.syntax.declarations import Function, Variable, variables
+from bot.syntax.declarations import Function, variables
 from bot.syntax.flow import LOOPS, always_exits, branches_of
-from bot.syntax.integers import integer_type
 from bot.syntax.logs import is_log_name
 from bot.syntax.nodes import arguments, callee, operator, strip_casts, text
 from bot.syntax.status import outcome_of, returns_failure, status_test
@@ -23,9 +32,8 @@ _MAX_USES = 6
 _READS_ITS_ARGUMENTS = frozenset({"strcmp", "strncmp", "strcasecmp", "strlen", "strcpy", "strstr", "atoi", "memcpy"})
 _ONLY_RECORDS = re.compile(r"L[02]_DFX\w*|DFX_IN|DFX_OUT")
 _PACKS = frozenset({"tie", "make_tuple", "make_pair", "forward_as_tuple"})
+_AGGREGATES = ("initializer_list", "argument_list", "compound_literal_expression")
 _LEAVES = frozenset({"identifier", "number_literal", "string_literal", "qualified_identifier", "sizeof_expression"})
-# Comparing what a tensor says of itself with a constant tells nothing of whether another pointer is null.
-_PLAIN_QUESTION = re.compile(r"(?:[(!]*\w+->(?:Get|Is)\w+\(\)(?:\.\w+\(\))*(?:[!=<>]=?[\w:]+)?\)*(?:\|\||&&)?)+")
 
 Split = tuple[Path | None, Path | None]
 """The paths on which a value is non-zero, and zero."""
@@ -76,7 +84,7 @@ class _Walk:
         self._trace = trace
         self._function = trace.function
         self._unassigned = {pointer.name: pointer for pointer in trace.parameters}
-        self._numbers = {parameter.name for parameter in trace.function.parameters if _is_number(parameter)}
+        self._numbers = {parameter.name for parameter in trace.function.parameters if is_number(parameter)}
         self._results: list[Split] = []
 
     def run(self) -> None:
@@ -91,12 +99,11 @@ class _Walk:
         if kind == "if_statement":
             return self._if(node, path)
         if kind == "return_statement":
-            if node.named_child_count:
-                self._results.append(self._split(node.named_children[0], path))
+            self._return(node, path)
             return None
         if kind == "declaration":
             for variable in variables(node):
-                self._numbers |= {variable.name} if _is_number(variable) else set()
+                self._numbers |= {variable.name} if is_number(variable) else set()
                 path = self._assign(variable.name, variable.value, path)
             return path
         if kind == "expression_statement":
@@ -113,6 +120,13 @@ class _Walk:
             path = self._statement(child, path)
         return path
 
+    def _return(self, node: Node, path: Path) -> None:
+        for value in node.named_children:
+            split = self._split(value, path)
+            # A guard that returns a variable is taken to fail, so it says nothing of the successful paths.
+            if not (value.type == "identifier" and all(split) and self._function.file.macro_at(node)):
+                self._results.append(split)
+
     def _if(self, node: Node, path: Path) -> Path | None:
         condition, consequence, alternative = branches_of(node)
         for opening in node.named_children[0].named_children:
@@ -122,11 +136,11 @@ class _Walk:
             condition = nodes.field(condition, "declarator") or condition
             condition = condition.named_children[-1] if condition.named_child_count else condition
         held, failed = self._split(condition, path)
-        held = self._statement(consequence, _under(held, node))
-        failed = self._statement(alternative, _under(failed, node))
+        held = self._statement(consequence, under(held, node))
+        failed = self._statement(alternative, under(failed, node))
         after = joined(held, failed)
         exit_branch = consequence if held is None else alternative if failed is None else None
-        is_settled = exit_branch is None or returns_failure(exit_branch) or _is_plain(condition)
+        is_settled = exit_branch is None or returns_failure(exit_branch) or is_plain(condition)
         return replace(after, guards=after.guards - {node.id}) if after and is_settled else after
 
     def _maybe(self, node: Node, path: Path) -> Path | None:
@@ -145,11 +159,11 @@ class _Walk:
         if node.type.startswith("preproc_"):
             for child in node.named_children[1 if node.type != "preproc_else" else 0 :]:
                 is_other_branch = child.type.startswith("preproc_el")
-                inside = self._statement(child, _under(path if is_other_branch else inside, node))
+                inside = self._statement(child, under(path if is_other_branch else inside, node))
             return joined(path, inside)
         parts = body.named_children if body and node.type == "switch_statement" else [body]
         parts += [child for child in node.named_children if child.type == "catch_clause"]
-        return joined(path, *(self._statement(part, _under(inside, node)) for part in parts))
+        return joined(path, *(self._statement(part, under(inside, node)) for part in parts))
 
     def _split(self, node: Node, path: Path | None) -> Split:
         if path is None:
@@ -188,7 +202,7 @@ class _Walk:
         for operand in (node, *reversed(operands)):
             going, decided = self._split(operand, going)[:: 1 if is_and else -1]
             stopped = joined(stopped, decided)
-            going = going if _is_plain(operand) else _under(going, node)
+            going = going if is_plain(operand) else under(going, node)
         going, stopped = (end and replace(end, guards=path.guards) for end in (going, stopped))
         return (going, stopped) if is_and else (stopped, going)
 
@@ -213,10 +227,14 @@ class _Walk:
             and replace(absent, null=path.null | {pointer}, flags=path.flags | {pointer: Flag(None, frozenset())}),
         )
 
-    def _note_test(self, pointer: Pointer, node: Node, path: Path) -> None:
+    def _note_test(self, pointer: Pointer, node: Node, path: Path, inner: Sequence[Test] = ()) -> None:
         self._trace.tested_names.add(pointer.name)
         after = path.safe.get(pointer)
-        pointer.tests.append(Test(self._site(node), node, path.guards, after, pointer in path.safe and not after))
+        guards = path.guards.union(*(test.guards for test in inner if test.rejects_null))
+        rejects_null = any(test.rejects_null for test in inner) if inner else leads_to_failure(node)
+        pointer.tests.append(
+            Test(self._site(node), node, guards, rejects_null, after, pointer in path.safe and not after)
+        )
 
     def _evaluate(self, node: Node | None, path: Path) -> Path:
         if node is None or node.type in _LEAVES:
@@ -229,7 +247,7 @@ class _Walk:
             return joined(*self._split(node, path)) or path
         if kind == "conditional_expression":
             sides = zip(("consequence", "alternative"), self._split(node.named_children[0], path), strict=True)
-            taken = ((name, _under(side, node)) for name, side in sides)
+            taken = ((name, under(side, node)) for name, side in sides)
             return joined(*(side and self._evaluate(nodes.field(node, name), side) for name, side in taken)) or path
         if kind == "lambda_expression":
             self._vouch_for(node, path)
@@ -247,31 +265,31 @@ class _Walk:
     def _assign(self, name: str, value: Node | None, path: Path) -> Path:
         value = value and strip_casts(value)
         if value and value.type == "identifier" and not is_null(value) and not outcome_of(value):
-            return replace(path, values=path.values | {name: self._named(text(value), path)})
+            pointer = self._named(text(value), path)
+            if "." in name or "->" in name:
+                pointer.is_vouched_for |= pointer not in path.safe
+        else:
+            pointer, path = self._new_value(name, value, path)
+        for stale in [other for other in self._unassigned if other != name and is_part_of(other, name)]:
+            del self._unassigned[stale]
+        kept = {other: held for other, held in path.values.items() if name not in other or not is_part_of(other, name)}
+        return replace(path, values=kept | {name: pointer})
+
+    def _new_value(self, name: str, value: Node | None, path: Path) -> tuple[Pointer, Path]:
         pointer = Pointer(name, value, path.guards)
-        self._trace.pointers.append(pointer)
-        if value and (value.type in ("call_expression", "binary_expression", "unary_expression")):
+        if value is None or value.type not in ("call_expression", "binary_expression", "unary_expression"):
+            path = self._evaluate(value, path)
+        else:
             split = self._call(value, path) if value.type == "call_expression" else self._split(value, path)
             path = joined(*split) or path
-            if value.type != "call_expression" or not name_of(value):
+            if (same := self._pointer(value, path)) and same.tests:
+                return same, path
+            if split[0] is not split[1]:
                 path = replace(path, flags=path.flags | {pointer: Flag.of(*split)})
-            elif (same := self._pointer(value, path)) and same.tests:
-                pointer = same
-        else:
-            path = self._evaluate(value, path)
-        if value and (
-            value.type in ("initializer_list", "argument_list", "compound_literal_expression")
-            or callee(value) in _PACKS
-        ):
+        if value and (value.type in _AGGREGATES or callee(value) in _PACKS):
             pointer.holds = list(self._mentioned(value, path))
-        kept = {
-            other: held
-            for other, held in path.values.items()
-            if name not in other or name not in re.split(r"\W", other)
-        }
-        for other in [other for other in self._unassigned if name in other != name and name in re.split(r"\W", other)]:
-            del self._unassigned[other]
-        return replace(path, values=kept | {name: pointer})
+        self._trace.pointers.append(pointer)
+        return pointer, path
 
     def _call(self, call: Node, path: Path) -> Split:
         name, given = callee(call), arguments(call)
@@ -289,10 +307,8 @@ class _Walk:
             for pointer in pointers[:2]:
                 path = self._use(pointer, (self._site(call),), path)
             return path, path
-        target = nodes.receiver(call)
-        for holder in (*pointers, target and self._pointer(target, path)):
-            for held in holder.holds if holder else ():
-                held.is_vouched_for = True
+        if target := nodes.receiver(call):
+            self._pointer(target, path)
         doubtful = [pointer and pointer not in path.safe and pointer.name not in self._numbers for pointer in pointers]
         self._trace.calls.append((name, tuple(map(bool, doubtful))))
         function = called_definition(self._tracer.code, self._function.file, call) if any(doubtful) else None
@@ -300,7 +316,7 @@ class _Walk:
         if inner:
             return self._enter(call, inner, pointers, path)
         for argument in given:
-            if argument.type in ("initializer_list", "compound_literal_expression"):
+            if argument.type in _AGGREGATES:
                 self._vouch_for(argument, path)
         for pointer in filter(None, pointers):
             pointer.is_vouched_for |= pointer not in path.safe
@@ -316,7 +332,7 @@ class _Walk:
             for use in list(parameter.uses):
                 path = self._use(pointer, (self._site(call), *use.trail), path, use)
             if parameter.tests:
-                self._note_test(pointer, call, path)
+                self._note_test(pointer, call, path, parameter.tests)
             if parameter.is_vouched_for or (declared.is_reference and declared.pointers and not parameter.tests):
                 pointer.is_vouched_for |= pointer not in path.safe
         if inner.result == Flag(None, None):
@@ -340,6 +356,10 @@ class _Walk:
         name = name_of(node)
         if name is None:
             return None
+        # Whatever looks into a struct may check the pointers that were packed into it.
+        holder = path.values.get(root_of(name))
+        for held in holder.holds if holder else ():
+            held.is_vouched_for = True
         pointer = self._named(name, path)
         if name.endswith(")") and pointer.origin is None:
             pointer.origin, pointer.guards = strip_casts(node), path.guards
@@ -360,15 +380,3 @@ class _Walk:
 
     def _site(self, node: Node) -> Site:
         return Site(self._function.file.path, nodes.line(node), self._function.name)
-
-
-def _under(path: Path | None, branch: Node) -> Path | None:
-    return path and replace(path, guards=path.guards | {branch.id})
-
-
-def _is_number(variable: Variable) -> bool:
-    return not variable.pointers and (variable.type in ("bool", "float", "double") or bool(integer_type(variable.type)))
-
-
-def _is_plain(condition: Node) -> bool:
-    return _PLAIN_QUESTION.fullmatch(nodes.compact(condition)) is not None

@@ -10,7 +10,8 @@ arguments of aclnn entry points belong to `api-argument-unchecked`.
 from collections.abc import Iterator
 
 from bot.checks.null.api_argument import is_caller_data
-from bot.checks.null.pointers import Pointer, Test, Use, null_test
+from bot.checks.null.pointers import Pointer, Test, Use
+from bot.checks.null.reading import null_test
 from bot.checks.null.scope import is_checked_by_callers, priority_of, traces_with_null_tests
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile

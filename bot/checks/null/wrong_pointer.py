@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bot.checks.null.pointers import Pointer, Test, name_of, null_test
+from bot.checks.null.pointers import Pointer, Test
+from bot.checks.null.reading import name_of, null_test
 from bot.checks.null.scope import traces_with_null_tests
 from bot.checks.null.tracing import Trace
 from bot.checks.places import HOST_ROLES

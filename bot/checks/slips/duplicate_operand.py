@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bot.checks.null.pointers import null_test
+from bot.checks.null.reading import null_test
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.slips.expressions import chains, is_as_written, is_repeatable, spelling
 from bot.findings import Priority

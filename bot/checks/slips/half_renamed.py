@@ -1,10 +1,9 @@
-"""A statement was copied from its neighbour and renamed, and one name was left behind.
+"""An `if` was copied from its neighbour and renamed, and its condition still tests the old name.
 
-Compares each statement with those just before it, token by token, in C++ and Python. If they differ only in names, and
-a name that was changed at least twice survives exactly once, that one is reported.
+Compares each `if` with those just before it, token by token. If they differ only in names, and a variable that was
+changed at least twice survives exactly once, in the condition, that use is reported.
 
-Leaves it alone where the new name also appears in the original, as in code that relates the two on purpose, and where
-the surviving name is assigned to or passed beside the new one.
+Leaves it alone where the new name also appears in the original, as in code that relates the two on purpose.
 """
 
 import re
@@ -20,7 +19,6 @@ from bot.syntax.nodes import line, text
 from bot.text import Text, code
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|\w+|\S')
-_NAME = re.compile(r"[A-Za-z_]\w*")
 _NEIGHBOURS = 3
 _LONGEST = 1500
 
@@ -29,6 +27,7 @@ class _Statement(NamedTuple):
     node: Node
     tokens: list[str]
     shape: tuple[str, ...]
+    condition_length: int
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
@@ -41,29 +40,27 @@ def check(source: SourceFile) -> Iterator[Defect]:
             originals = [
                 found for found in statements[max(0, position - _NEIGHBOURS) : position] if found.shape == copy.shape
             ]
-            if originals and (leftover := _leftover(originals[-1].tokens, copy.tokens)):
+            if originals and (leftover := _leftover(originals[-1], copy)):
                 yield _defect(source.path, originals[-1], copy, *leftover)
 
 
 def _statement(node: Node) -> _Statement:
     tokens = _TOKEN.findall(text(node))
-    return _Statement(
-        node,
-        tokens,
-        tuple("" if token[0] == '"' or token[-1].isalnum() or token[-1] == "_" else token for token in tokens),
-    )
+    shape = tuple(token if len(token) == 1 and not token.isalnum() else "" for token in tokens)
+    return _Statement(node, tokens, shape, len(_TOKEN.findall(text(node.named_children[0]))))
 
 
-def _leftover(original: list[str], copy: list[str]) -> tuple[int, str] | None:
+def _leftover(original: _Statement, copy: _Statement) -> tuple[int, str] | None:
     """The position in the copy of a name that escaped renaming, and what it should have become."""
-    pairs = Counter(pair for pair in zip(original, copy, strict=True) if _NAME.fullmatch(pair[0]))
+    aligned = list(zip(original.tokens, copy.tokens, strict=True))
+    pairs = Counter(aligned)
     for (old, new), count in pairs.items():
-        if old == new or count < 2 or pairs[old, old] != 1 or new in original or not _NAME.fullmatch(new):
+        if count < 2 or pairs[old, old] != 1 or new in original.tokens or original.tokens.count(old) != count + 1:
             continue
-        if original.count(old) != count + 1 or old.isupper():
-            continue
-        position = next(index for index, token in enumerate(copy) if token == old == original[index])
-        return position, new
+        position = aligned.index((old, old))
+        is_variable = old.isidentifier() and new.isidentifier() and not old.isupper()
+        if is_variable and position <= copy.condition_length and copy.tokens[position + 1] not in ":(":
+            return position, new
     return None
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bot.checks.null.pointers import null_test
+from bot.checks.null.reading import null_test
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
@@ -58,11 +58,12 @@ def _slip(earlier: _Guard, later: _Guard) -> tuple[str, str] | None:
     changed = {pair for pair in zip(earlier.tested, later.tested, strict=True) if pair[0] != pair[1]}
     if not all(old.replace("_", "").isalnum() and new.replace("_", "").isalnum() for old, new in changed):
         return None
-    for old, new in sorted(changed):
-        is_variable = old.isidentifier() and new.isidentifier() and not old.isupper() and old not in later.tested
-        if is_variable and old in earlier.printed and old in later.printed and new not in later.printed:
-            return old, new
-    return None
+    renamed = [(old, new) for old, new in changed if old.isidentifier() and not old.isupper()]
+    if len(renamed) != 1 or not renamed[0][1].isidentifier():
+        return None
+    old, new = renamed[0]
+    is_left_over = old in earlier.printed and old in later.printed and old not in later.tested
+    return (old, new) if is_left_over and new not in later.printed else None
 
 
 def _defect(path: str, earlier: _Guard, later: _Guard, printed: str, tested: str) -> Defect:

@@ -93,7 +93,7 @@ def _edits(change: Change, file: FileChange) -> Iterator[_Edit]:
             old = base[removed[0] - 1 : removed[-1]]
             new = [word for line in added for word in head[(line.new or 1) - 1]]
             words = [word for tokens in old for word in tokens]
-            is_rename = not new_words.issuperset(words) or not old_words.issuperset(filter(_is_own_name, new))
+            is_rename = any(map(_is_own_name, (set(words) - new_words) | (set(new) - old_words)))
             if len(words) >= _FEWEST_TOKENS and not is_rename and _is_correction(words, new):
                 yield _Edit(added[0].new or 1, base[removed[0] - 2], old, base[removed[-1]], added[0].text.strip())
 

@@ -2,7 +2,8 @@
 
 Reports a call in which each of two arguments has exactly the name of the other's parameter, and both parameters have
 the same type. Leaves alone recursion, a function that is also called the right way round nearby, and parameters with
-interchangeable names such as `a`, `b`, `x1` or `other`.
+interchangeable names such as `a`, `b`, `x1` or `other`. A reversal is often meant, so this is a lead for the model and
+is never posted by itself.
 """
 
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from tree_sitter import Node
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.slips.expressions import words_of
 from bot.findings import Evidence
-from bot.syntax.declarations import Function
+from bot.syntax.declarations import Function, Variable
 from bot.syntax.nodes import arguments, contains, end_line, last_name, line
 from bot.syntax.types import called_definition
 from bot.text import Text, code
@@ -44,11 +45,16 @@ def _swapped(function: Function, call: Node) -> tuple[str, str] | None:
     passed = zip(function.parameters, (_key(last_name(argument)) for argument in arguments(call)), strict=False)
     misplaced = [(parameter, given) for parameter, given in passed if _key(parameter.name) != given]
     for (first, first_given), (second, second_given) in combinations(misplaced, 2):
-        if (first_given, second_given) == (_key(second.name), _key(first.name)) and first.type == second.type:
+        if (first_given, second_given) == (_key(second.name), _key(first.name)) and _are_alike(first, second):
             telling = set(words_of(first.name)) ^ set(words_of(second.name))
             if any(len(word) > 1 and word.isalpha() and word not in _INTERCHANGEABLE for word in telling):
                 return first.name, second.name
     return None
+
+
+def _are_alike(first: Variable, second: Variable) -> bool:
+    """Mutable references are left out: they are often scratch space, whose names do not matter."""
+    return first.type == second.type and (first.is_const or not first.is_reference)
 
 
 def _defect(path: str, call: Node, function: Function, first: str, second: str) -> Defect:
@@ -58,6 +64,7 @@ def _defect(path: str, call: Node, function: Function, first: str, second: str) 
         line=line(call),
         end_line=end_line(call),
         subject=f"{function.name} {first}",
+        doubt="the call may reverse the roles on purpose",
         title=Text(f"{one} and {other} are passed in each other's place", f"{one} 与 {other} 的传参顺序颠倒"),
         body=Text(
             f"{name} takes {one} before {other}. They have the same type, so the compiler cannot tell.",

@@ -1,7 +1,7 @@
-"""Of two neighbouring assignments for different axes, one reads the other's axis.
+"""Of two neighbouring assignments for different axes, one reads the wrong axis.
 
 The axes are those in the names: D, H and W, or M, N and K. Reports `strideW = strides[H_INDEX]` beside
-`strideH = strides[H_INDEX]`, and two such variables that are computed by the very same lookup or choice.
+`strideH = strides[H_INDEX]`, and two such variables that are chosen by the very same test of the layout.
 
 Leaves alone a lone assignment across axes, and a pair that swaps its axes, as a transposition does.
 """
@@ -14,13 +14,15 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.checks.slips.expressions import is_repeatable, spelling, words_of
+from bot.checks.slips.expressions import spelling, words_of
 from bot.findings import Evidence
 from bot.syntax.nodes import field, last_name, line, operator, strip_casts, text
 from bot.text import Text, code
 
 _FAMILIES = ({"d", "h", "w"}, {"m", "n", "k"})
 _SYNONYMS = {"depth": "d", "height": "h", "width": "w"}
+_LAYOUT = re.compile("trans|format|layout", re.IGNORECASE)
+_AXIS_CONSTANT = re.compile(r"\b[A-Z]+(?:_[A-Z]+)+\b")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -69,22 +71,20 @@ def _wrong_one(first: _Assignment, second: _Assignment, first_axis: str, second_
     if first.name in text(second.value) or second.name in text(first.value):
         return None
     if spelling(first.value) == spelling(second.value):
-        is_counterpart = _uses_an_index(first.value) or not _words_read(first).isdisjoint(set(first.words) - family)
+        is_counterpart = _AXIS_CONSTANT.search(text(first.value)) or not _words_read(first).isdisjoint(
+            set(first.words) - family
+        )
         if is_counterpart and first_reads in ({first_axis}, {second_axis}):
             return second if first_reads == {first_axis} else first
-        is_choice = first.value.type == "conditional_expression" and is_repeatable(first.value)
+        is_choice = first.value.type == "conditional_expression" and _LAYOUT.search(text(first.value.children[0]))
         return second if is_choice and not first_reads else None
-    if first_reads == {second_axis} and not second_reads and _uses_an_index(first.value):
-        return first
-    return None
+    is_third_axis = len(second_reads) == 1 and second_reads.isdisjoint((first_axis, second_axis))
+    is_same_form = _AXIS_CONSTANT.sub("", spelling(first.value)) == _AXIS_CONSTANT.sub("", spelling(second.value))
+    return second if first_reads == {first_axis} and is_third_axis and is_same_form else None
 
 
 def _words_read(assignment: _Assignment) -> set[str]:
     return {word for name in _NAME.findall(text(assignment.value)) for word in _words(name)}
-
-
-def _uses_an_index(value: Node) -> bool:
-    return any(name.isupper() and len(words_of(name)) > 1 for name in _NAME.findall(text(value)))
 
 
 def _defect(path: str, wrong: _Assignment, other: _Assignment) -> Defect:
@@ -93,9 +93,9 @@ def _defect(path: str, wrong: _Assignment, other: _Assignment) -> Defect:
         path=path,
         line=line(wrong.value),
         subject=wrong.name,
-        title=Text(f"{name} gets the value meant for {neighbour}", f"{name} 取到的是 {neighbour} 的值"),
+        title=Text(f"{name} is read from another axis", f"{name} 读取的是另一个轴"),
         body=Text(
-            f"{name} is computed from {code(text(wrong.value))}, which belongs to the other axis. The result is wrong "
+            f"{name} is computed from {code(text(wrong.value))}, which belongs to another axis. The result is wrong "
             "whenever the two axes differ.",
             f"{name} 由 {code(text(wrong.value))} 得到，而它属于另一个轴。两个轴的取值不同时结果就会出错。",
         ),

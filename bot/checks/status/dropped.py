@@ -22,6 +22,7 @@ from bot.syntax.scopes import local_variable
 from bot.syntax.types import called_definition
 from bot.text import Text, code
 
+_BLOCKS = ("compound_statement", "case_statement")
 _TOOLKIT_CALLS = frozenset({"ADD_TO_LAUNCHER_LIST_AICORE", "ADD_TO_LAUNCHER_LIST_AICPU", "INFER_SHAPE", "ViewCopy"})
 
 
@@ -67,13 +68,19 @@ def _is_read(function: Function, target: Node, write: Node) -> bool:
         if node.id not in writes:
             return True
         again = writes[node.id]
-        is_overwritten = node != target and ancestor(node, "compound_statement") == ancestor(
-            write, "compound_statement"
+        is_overwritten = (
+            node != target and ancestor(node, *_BLOCKS) == ancestor(write, *_BLOCKS) and _is_plain(again.node)
         )
         if is_overwritten and scope is None and name not in text(again.value):
             break
     variable = local_variable(target)
     return variable is None or variable.is_reference or "unused" in text(variable.node)
+
+
+def _is_plain(assignment: Node) -> bool:
+    """Whether it is a statement of its block, rather than the body of an `if` without braces."""
+    statement = assignment.parent
+    return statement is not None and statement.parent is not None and statement.parent.type in _BLOCKS
 
 
 def _worst_failure(source: SourceFile, caller: Function, call: Node) -> Failure | None:
@@ -108,6 +115,7 @@ def _defect(caller: Function, call: Node, failure: Failure | None, others: list[
         ),
         advice=Text("Test the result and return the failure.", "请检查返回值，并在失败时返回错误。"),
         evidence=tuple(evidence),
+        root_cause=f"{path} {callee(call)}" if failure else None,
     )
 
 

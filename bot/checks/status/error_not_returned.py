@@ -3,8 +3,8 @@
 A log macro never returns. Reports an `if` whose branch only logs an error, or logs one and then returns the success
 code, in a function that has a way to report failure.
 
-Leaves alone `void` functions, branches that do anything else (such as setting a flag or a fallback), and logs after
-which the function fails anyway.
+Leaves alone `void` functions, branches that do anything else (such as setting a flag or a fallback), logs after
+which the function fails anyway, and a success that a comment explains.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from bot.checks.status.failures import returns_status
 from bot.syntax.declarations import Function
 from bot.syntax.flow import branches_of
 from bot.syntax.logs import is_error_log_name, logged_by
-from bot.syntax.nodes import ancestors, field, line, text, walk
+from bot.syntax.nodes import ancestors, callee, field, line, text, walk
 from bot.syntax.status import outcome_of, returned_value, returns_failure, statements_of
 from bot.text import Text, code
 
@@ -25,18 +25,19 @@ from bot.text import Text, code
 def check(source: SourceFile) -> Iterator[Defect]:
     for function in source.code.cpp(source.path).functions:
         if returns_status(function) or function.return_type == "bool" or function.return_type.endswith("*"):
-            guards = [guard for guard in function.nodes("if_statement") if _swallows_an_error(guard)]
+            guards = [guard for guard in function.nodes("if_statement") if _swallows_an_error(function, guard)]
             if guards:
                 yield _defect(function, guards)
 
 
-def _swallows_an_error(guard: Node) -> bool:
+def _swallows_an_error(function: Function, guard: Node) -> bool:
     condition, consequence, alternative = branches_of(guard)
     statements = statements_of(consequence)
     if not statements or not is_error_log_name(logged_by(statements[0]) or ""):
         return False
     if value := returned_value(statements[-1]):
-        return outcome_of(value) == "success" and all(map(logged_by, statements[:-1]))
+        is_explained = function.file.lines[line(guard) - 2].lstrip().startswith("//")
+        return outcome_of(value) == "success" and all(map(logged_by, statements[:-1])) and not is_explained
     return alternative is None and all(map(logged_by, statements)) and not _fails_anyway(guard, condition)
 
 
@@ -49,7 +50,7 @@ def _fails_anyway(guard: Node, condition: Node) -> bool:
         if block.type == "compound_statement":
             later = [other for other in statements_of(block) if other.start_byte > node.start_byte]
             value = returned_value(later[-1]) if later else None
-            if value and text(value) in tested:
+            if value and not tested.isdisjoint(map(text, walk(value))) and not callee(value):
                 return True
             if value:
                 is_next = not any(other.type == "if_statement" and "return" in text(other) for other in later)

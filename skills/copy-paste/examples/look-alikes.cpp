@@ -36,3 +36,22 @@ ge::graphStatus BlendInferShape(Context* context, int64_t cores, const Shape* sh
     }
     return ge::GRAPH_SUCCESS;
 }
+
+void Transposed(LoadParams& load, int64_t step, size_t width)
+{
+    load.mStart = step * BASE_K;
+    load.kStart = 0;
+    int64_t hAlign = width == 1 ? 32 : 16;
+    int64_t wAlign = width == 1 ? 32 : 16;
+}
+
+template <typename X>
+void Dispatch()
+{
+    if constexpr (std::is_same_v<X, float>) {
+        Run<float, float>();
+    }
+    if constexpr (std::is_same_v<X, half>) {
+        Run<half, float>();
+    }
+}

@@ -30,13 +30,6 @@ void Renamed(Tensor* start, Tensor* stop)
     }
 }
 
-int64_t Offset(int64_t row, int64_t column) { return row * 8 + column; }
-
-int64_t Swapped(int64_t row, int64_t column)
-{
-    return Offset(column, row);  // expect: swapped-arguments
-}
-
 bool InferShapeBlend(Context* context, int64_t inputRank, int64_t maskRank)
 {
     OP_LOGD(context, "Begin to do InferShapeSharpen");  // expect: log-names-other-function

@@ -60,3 +60,13 @@ static int Cautious(Link* link)
 }
 
 int CallsCautious(Link* link) { return link == nullptr ? 0 : Cautious(link); }
+
+gert::Shape Tiler::ShapeOf(size_t index) { return context_->GetOptionalInputShape(index)->GetStorageShape(); }
+
+bool CheckedTwice(gert::TilingContext* context)
+{
+    OP_CHECK_IF(context->GetInputDesc(0) == nullptr, OP_LOGE(context, "no input"), return false);
+    auto input = context->GetInputDesc(0);
+    OP_CHECK_IF(input == nullptr, OP_LOGE(context, "no input"), return false);
+    return input->GetDataType() == ge::DT_FLOAT;
+}

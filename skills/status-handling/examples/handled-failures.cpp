@@ -42,3 +42,37 @@ bool FailsAfterTheLog(int64_t axis)
     }
     return false;
 }
+
+static ge::graphStatus Rejects(int64_t axis)
+{
+    OP_CHECK_IF(axis < 0, OP_LOGE("Blend", "negative axis"), return ge::GRAPH_FAILED);
+    return ge::GRAPH_SUCCESS;
+}
+
+ge::graphStatus OneResultForEachCase(int mode)
+{
+    ge::graphStatus result = ge::GRAPH_SUCCESS;
+    switch (mode) {
+        case 0:
+            result = Rejects(0);
+            break;
+        default:
+            result = Rejects(1);
+    }
+    return result;
+}
+
+bool ReturnsWhatItTested(int overflow)
+{
+    if (overflow > 0) {
+        OP_LOGE("Blend", "the exponent overflows");
+    }
+    return overflow == 0;
+}
+
+ge::graphStatus Explained(gert::TilingParseContext* context)
+{
+    // Without a platform, the tiling function reads the sizes later.
+    OP_LOGE_IF(context->GetPlatformInfo() == nullptr, ge::GRAPH_SUCCESS, "Blend", "no platform yet");
+    return Read(context);
+}

@@ -5,6 +5,7 @@ public:
         OP_CHECK_IF(window_ <= 0, OP_LOGE("Blend", "window must be positive"), return ge::GRAPH_FAILED);
         return ge::GRAPH_SUCCESS;
     }
+    ge::graphStatus Restart() { return Init(); }
     int64_t window_;
 };
 
@@ -17,7 +18,7 @@ ge::graphStatus Ignored(gert::TilingContext* context)
 
 ge::graphStatus Overwritten(Tiler& tiler)
 {
-    auto ret = tiler.Init();  // expect: status-dropped
+    auto ret = tiler.Restart();  // expect: status-dropped
     ret = Publish(tiler);
     return ret;
 }

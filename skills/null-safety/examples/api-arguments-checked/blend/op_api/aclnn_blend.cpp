@@ -39,3 +39,33 @@ aclnnStatus aclnnBlendElsewhereGetWorkspaceSize(const aclTensor* self)
     CHECK_RET(CheckedInAnotherLibrary(self), ACLNN_ERR_PARAM_NULLPTR);
     return Launch(self->GetDataType());
 }
+
+aclnnStatus aclnnBlendEngineGetWorkspaceSize(const aclTensor* self, aclTensor* out)
+{
+    Tensors tensors = {self, out};
+    Engine engine(tensors);
+    CHECK_RET(CheckEngine(engine), ACLNN_ERR_PARAM_NULLPTR);
+    return Launch(self->GetDataType());
+}
+
+static aclnnStatus Require(const aclTensor* tensor, aclnnStatus ifMissing)
+{
+    CHECK_RET(tensor != nullptr, ifMissing);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclnnBlendOwnCodeGetWorkspaceSize(const aclTensor* self)
+{
+    auto ret = Require(self, ACLNN_ERR_PARAM_NULLPTR);
+    CHECK_RET(ret == ACLNN_SUCCESS, ret);
+    return Launch(self->GetDataType());
+}
+
+aclnnStatus aclnnBlendModeGetWorkspaceSize(const aclTensor* offsetOptional, int mode)
+{
+    if (mode == AFFINE) {
+        OP_CHECK_NULL(offsetOptional, return ACLNN_ERR_PARAM_NULLPTR);
+    }
+    CHECK_RET(mode == AFFINE, ACLNN_ERR_PARAM_INVALID);
+    return Launch(offsetOptional->GetDataType());
+}
