@@ -17,6 +17,8 @@ from bot.syntax.nodes import ancestor, arguments, contains, field, line, text
 
 KEY_TEST = "TILING_KEY_IS"
 KEY_VARIABLE = "TILING_KEY_VAR"
+FOR_NO_WORK = re.compile(r"(?i)empty|zero|null")
+"""Finds the names of keys whose kernel rightly does nothing."""
 
 _CALL = re.compile(rf"\b{KEY_TEST}\s*\(")
 _COMPARISON = re.compile(rf"\b{KEY_VARIABLE}\s*==\s*(\w+)")

@@ -47,6 +47,11 @@ class KeyTemplate:
         verdicts = {self._fits(row, given) for row in self.rows}
         return True if True in verdicts else None if None in verdicts else False
 
+    def spell(self, given: Sequence[int | None]) -> str:
+        """Such as `mode = 2, isWide = 0`, without the unknown arguments."""
+        pairs = zip(self.parameters, given, strict=True)
+        return ", ".join(f"{parameter.name} = {value}" for parameter, value in pairs if value is not None)
+
     def _fits(self, row: Row, given: Sequence[int | None]) -> bool | None:
         verdict: bool | None = True
         for parameter, argument in zip(self.parameters, given, strict=True):

@@ -1,0 +1,1 @@
+"""Code that behaves differently in debug and release builds."""

@@ -1,0 +1,1 @@
+"""Ascend C kernels: synchronisation, modes, queues and core guards."""

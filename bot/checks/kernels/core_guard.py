@@ -1,0 +1,100 @@
+"""The guard that sends unused cores home lets the first of them through.
+
+Core indices start at 0, so `if (blockIdx > usedCoreNum) return;` keeps core `usedCoreNum`, which has no share of the
+data. It is P3 where the host launches exactly that count, because the extra core then never starts. Comparisons with
+a last index, such as `count - 1`, are left alone.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from bot.checks.places import likewise
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.operators.kernel_entries import tiling_files
+from bot.syntax.flow import always_returns, branches_of, implied
+from bot.syntax.nodes import callee, field, last_name, line, operator, strip_casts, text
+from bot.text import Text, code
+
+_CORE_INDEX = re.compile(r"(?i)(?:get|cur|ai[cv]_?)?(?:block|core)_?(?:idx|id|index)_?")
+_CORE_COUNT = re.compile(
+    r"(?i)(?:(?:used?|real|need(?:ed)?|act(?:ual|ive)?|total|valid)_?(?:core|block|ai[cv])s?_?(?:num|cnt|count|dim)?s?"
+    r"|(?:core|block)_?(?:num|dim)|num_?(?:blocks|cores))_?"
+)
+_COMPARES_INDEX = re.compile(r"(?i)(?:block|core)_?(?:idx|id|index)_?(?:\(\))?\)?\s*(?:>[^=>]|<=)")
+_LAUNCHED = re.compile(r"\bSetBlockDim\s*\(([^;]*)")
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    if not _COMPARES_INDEX.search(source.code.outline(source.path).code):
+        return
+    statements = source.code.cpp(source.path).nodes("if_statement")
+    guards = [test for statement in statements for test in _guards(statement) if _compares_with_count(test)]
+    if guards:
+        yield _defect(source, *guards)
+
+
+def _guards(statement: Node) -> Iterator[Node]:
+    """`index > count` that is enough to return, and `index <= count` that the work depends on."""
+    condition, consequence, alternative = branches_of(statement)
+    leaves = always_returns(consequence)
+    for test, holds in implied(condition, not leaves):
+        if (operator(test), holds) == ((">", False) if leaves else ("<=", True)) and not alternative:
+            yield test
+
+
+def _compares_with_count(test: Node) -> bool:
+    index, count = (_name(side) for side in test.named_children)
+    return bool(_CORE_INDEX.fullmatch(index) and _CORE_COUNT.fullmatch(count))
+
+
+def _name(node: Node) -> str:
+    node = strip_casts(node)
+    return callee(node) or last_name(node)
+
+
+def _is_launch_count(source: SourceFile, count: str) -> bool:
+    def plain(spelling: str) -> str:
+        return spelling.replace("_", "").lower()
+
+    hosts = tiling_files(source.operator) if source.operator else []
+    launched = [found for path in hosts for found in _LAUNCHED.findall(source.code.outline(path).code)]
+    return bool(launched) and all(plain(count) in plain(argument) for argument in launched)
+
+
+def _defect(source: SourceFile, guard: Node, *others: Node) -> Defect:
+    count, sign = _name(guard.named_children[-1]), operator(guard)
+    right = ">=" if sign == ">" else "<"
+    written = source.code.cpp(source.path).lines[line(guard) - 1]
+    is_harmless = _is_launch_count(source, count)
+    outcome = (
+        Text(
+            "Today the host launches just that many cores, so the guard only misleads.",
+            "目前 host 恰好只启动这么多核，因此该判断只是有误导性。",
+        )
+        if is_harmless
+        else Text(
+            "Whenever more cores are launched, that one works on offsets past the end of the tensors.",
+            "只要启动的核更多，这个核就会访问 tensor 末尾之外的数据。",
+        )
+    )
+    return Defect(
+        path=source.path,
+        line=line(guard),
+        subject=count,
+        priority="P3" if is_harmless else None,
+        title=Text("The core guard lets one unused core through", "核号判断多放行了一个未使用的核"),
+        body=Text(
+            f"Cores count from 0, so {code(text(guard))} treats core {code(text(field(guard, 'right')))} "
+            f"as one that has work. {outcome.en}",
+            f"核号从 0 开始，{code(text(guard))} 会把第 {code(text(field(guard, 'right')))} 号核"
+            f"当作有任务的核。{outcome.zh}",
+        ),
+        advice=Text(f"Compare with `{right}`.", f"改用 `{right}` 比较。"),
+        suggestion=written.replace(f" {sign} ", f" {right} ") if written.count(f" {sign} ") == 1 else None,
+        evidence=likewise(source.path, others),
+    )
+
+
+RULE = FileRule(id="core-guard-off-by-one", category="buffer-bounds", priority="P2", roles=("kernel",), check=check)

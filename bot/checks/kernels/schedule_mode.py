@@ -1,0 +1,113 @@
+"""A kernel waits for all cores, but its tiling does not ask for them to start together.
+
+`SyncAll` and `CrossCoreSetFlag` in mode 0 return only once every launched core has arrived. Unless the host calls
+`SetScheduleMode(1)`, another stream can hold some of those cores and both kernels wait for ever. Only functions that
+the entry can reach count, and only host code of the same chip generation, with the tiling code that it borrows from
+other operators. Where tiling is split into classes, each is held against the branches of its own keys. Tiling that the
+toolkit's templates do, and tiling that launches one core, are left alone.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect
+from bot.findings import Evidence
+from bot.operators.dispatch import Dispatch, dispatches
+from bot.operators.host_keys import settings_for
+from bot.operators.kernel_entries import host_files_for, line_at
+from bot.operators.kernel_reach import names_between, reachable
+from bot.operators.operator import Operator
+from bot.syntax.codebase import Codebase
+from bot.syntax.nodes import callee, line, template_arguments
+from bot.text import Text, code
+
+_BARRIERS = ("SyncAll", "CrossCoreSetFlag")
+_LAUNCH = re.compile(r"(?:->|\.)\s*SetBlockDim\s*\((?!\s*1U?\s*\))")
+_BATCH_MODE = re.compile(r"\bSetScheduleMode\s*\((?!\s*0\s*\))")
+_TOOLKIT_TILING = re.compile(r"\bTiling4ReduceOp\b|\bReduceOpTmpl\b")
+
+
+def find(operator: Operator) -> Iterator[Caused]:
+    codebase = operator.code
+    for dispatch in dispatches(operator):
+        entry = dispatch.entry_path
+        if not any(any(codebase.mentioning(entry, barrier)) for barrier in _BARRIERS):
+            continue
+        hosts = host_files_for(operator, entry)
+        if _may_set_mode(codebase, hosts):
+            yield from _by_class(operator, dispatch, hosts)
+        elif launches := _launches(codebase, hosts):
+            file = codebase.cpp(entry)
+            if barrier := _barrier(codebase, entry, names_between(file, dispatch.entry_line, len(file.lines))):
+                yield launches[0][0], _defect(launches, barrier)
+
+
+def _by_class(operator: Operator, dispatch: Dispatch, hosts: list[str]) -> Iterator[Caused]:
+    codebase = operator.code
+    settings = settings_for(operator, dispatch) if dispatch.keys else []
+    own = {setting.path for setting in settings if setting.keys}
+    shared = [path for path in hosts if path not in own or "IMPL_OP_OPTILING" in codebase.outline(path).words]
+    if any("SetScheduleMode" in codebase.outline(path).words for path in shared):
+        return
+    for setting in settings:
+        launches = _launches(codebase, [setting.path])
+        if launches and not _may_set_mode(codebase, [setting.path]):
+            branches = (branch for key in setting.keys for branch in dispatch.branches(key))
+            names = {name for path, start, end in branches for name in names_between(codebase.cpp(path), start, end)}
+            if barrier := _barrier(codebase, dispatch.entry_path, names):
+                yield setting.path, _defect(launches, barrier)
+
+
+def _may_set_mode(codebase: Codebase, hosts: Iterable[str]) -> bool:
+    headers = {header for path in hosts for header in codebase.include_closure(path)}
+    sources = filter(codebase.snapshot.exists, {header.rpartition(".")[0] + ".cpp" for header in headers})
+    texts = (codebase.outline(path).code for path in sorted({*headers, *sources}))
+    return any(_BATCH_MODE.search(text) or _TOOLKIT_TILING.search(text) for text in texts)
+
+
+def _launches(codebase: Codebase, hosts: list[str]) -> list[tuple[str, int]]:
+    sources = {path: codebase.outline(path).code for path in hosts}
+    return [(path, line_at(text, match.start())) for path, text in sources.items() for match in _LAUNCH.finditer(text)]
+
+
+def _barrier(codebase: Codebase, entry_path: str, names: set[str]) -> tuple[str, int, str] | None:
+    for function in reachable(codebase, entry_path, names):
+        for call in function.file.calls(*_BARRIERS, within=function.node):
+            modes = [codebase.constant(function.file.path, mode) for mode in template_arguments(call)[:1]]
+            if callee(call) == "SyncAll" or modes == [0]:
+                return function.file.path, line(call), callee(call)
+    return None
+
+
+def _defect(launches: list[tuple[str, int]], barrier: tuple[str, int, str]) -> Defect:
+    (path, number), *others = launches
+    kernel_path, kernel_line, name = barrier
+    return Defect(
+        path=path,
+        line=number,
+        subject="SetScheduleMode",
+        title=Text(
+            f"The kernel calls {code(name)}, but batch mode is not set",
+            f"kernel 调用了 {code(name)}，但没有设置 batch 模式",
+        ),
+        body=Text(
+            f"{code(name)} waits for every core that is launched here, and this tiling never calls `SetScheduleMode`. "
+            "If another stream holds some of the cores, the rest start without them and can wait for ever.",
+            f"{code(name)} 要等待此处启动的所有核，而这段 tiling 从未调用 `SetScheduleMode`。"
+            "多流场景下若部分核被其他流占用，其余核会先启动并可能一直等待。",
+        ),
+        advice=Text(
+            "Call `SetScheduleMode(1)` on the context, so that all cores start together.",
+            "对 context 调用 `SetScheduleMode(1)`，让所有核同时启动。",
+        ),
+        evidence=(
+            Evidence(kernel_path, kernel_line, Text("all cores meet here", "所有核在此同步")),
+            *(Evidence(*other, Text("cores are launched here too", "此处也设置了核数")) for other in others),
+        ),
+    )
+
+
+RULE = grouped_rule(
+    id="sync-all-without-batch-mode", category="sync", priority="P1", roles=("tiling", "host", "kernel"), find=find
+)

@@ -1,0 +1,57 @@
+"""A queue tensor is enqueued or freed again after it was given back.
+
+Each `AllocTensor` allows one `EnQue`, and each `DeQue` one `FreeTensor`. Reported: two releases in a row, also where a
+helper makes one of them, and a tensor that is taken once before a loop and freed on every pass. Releases under
+different conditions, and tensors kept in members, are left alone.
+"""
+
+from collections.abc import Iterator
+
+from bot.checks.kernels.queues import Misuse, misuses
+from bot.checks.kernels.walking import KERNEL_ROLES
+from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.findings import Evidence
+from bot.syntax.nodes import line
+from bot.text import Text, code
+
+
+def check(source: SourceFile) -> Iterator[Defect]:
+    if "FreeTensor" in source.code.outline(source.path).words:
+        by_cause: dict[int, list[Misuse]] = {}
+        file = source.code.cpp(source.path)
+        for misuse in misuses(file):
+            if misuse.kind == "twice" and (function := file.function_at(misuse.earlier.call)):
+                by_cause.setdefault(function.line, []).append(misuse)
+        yield from (_defect(source.path, *group) for group in by_cause.values())
+
+
+def _defect(path: str, misuse: Misuse, *others: Misuse) -> Defect:
+    tensor, earlier = code(misuse.tensor), misuse.earlier
+    first = Evidence(path, line(earlier.call), Text("it is given back here first", "此处已经先归还"))
+    taken = (
+        [Evidence(path, line(earlier.taken), Text("it is taken once, here", "只在此处取出一次"))]
+        if earlier.taken
+        else []
+    )
+    again = (Evidence(path, line(other.at), Text("the same here", "此处同样如此")) for other in others[:5])
+    return Defect(
+        path=path,
+        line=line(misuse.at),
+        subject=f"{earlier.queue} {misuse.tensor}",
+        title=Text(f"{tensor} is handed to its queue twice", f"{tensor} 被重复交还给队列"),
+        body=Text(
+            f"{code(earlier.action)} on line {line(earlier.call)} has given {tensor} to {code(earlier.queue)}, "
+            "and nothing takes it out again before this runs. The queue's buffers and events fall out of step, "
+            "so the kernel can hang or overwrite data that is still in use.",
+            f"第 {line(earlier.call)} 行的 {code(earlier.action)} 已把 {tensor} 交给 {code(earlier.queue)}，"
+            "而执行到此处之前没有重新取出。队列的缓冲区与同步事件会错位，kernel 可能卡死或覆盖仍在使用的数据。",
+        ),
+        advice=Text(
+            "Release the tensor once for each time that it is taken, at the same loop level.",
+            "每取出一次只归还一次，并让两者处于同一层循环。",
+        ),
+        evidence=(first, *taken, *again),
+    )
+
+
+RULE = FileRule(id="tensor-released-twice", category="resource-pairing", priority="P1", roles=KERNEL_ROLES, check=check)

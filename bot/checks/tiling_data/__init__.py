@@ -1,0 +1,1 @@
+"""Tiling structs: what the host writes against what the kernel reads."""

@@ -1,0 +1,1 @@
+"""Tiling keys: the host against the kernel's dispatch."""

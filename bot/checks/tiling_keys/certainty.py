@@ -1,0 +1,36 @@
+"""When a key that the host's text can set is also one that it does set."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Answer, Defect, OperatorRule
+from bot.operators.host_keys import key_settings, templated_keys
+from bot.operators.operator import Operator
+
+MAY_BE_UNUSED = "earlier checks may rule this value out, or it may serve another operator that shares the tiling"
+
+
+def key_rule(id: str, find: Callable[[Operator], Iterable[Caused]]) -> OperatorRule:
+    """Old code keeps values that nothing reaches any more, but nobody adds one to working tiling code.
+
+    So a defect whose only doubt is `MAY_BE_UNUSED` is a lead in a scan, and a finding when a change brings it in.
+    """
+    rule = grouped_rule(id=id, category="tiling-key", priority="P0", roles=("tiling", "host", "kernel"), find=find)
+
+    def compare(base: Operator, head: Operator) -> Iterator[Answer]:
+        for answer in rule.compare(base, head) if rule.compare else ():
+            if isinstance(answer, Defect) and answer.doubt == MAY_BE_UNUSED and _same_hosts(base, head):
+                answer = replace(answer, doubt=None)
+            yield answer
+
+    return replace(rule, compare=compare)
+
+
+def _same_hosts(base: Operator, head: Operator) -> bool:
+    """Whether the same files make the keys, in the same way. Otherwise this is new tiling code."""
+
+    def makers(operator: Operator) -> list[set[str]]:
+        return [{key.path for key in keys} for keys in (key_settings(operator), templated_keys(operator))]
+
+    return makers(base) == makers(head)

@@ -1,0 +1,86 @@
+"""A tiling key is declared but has no `#if` branch, or has a branch but is not declared.
+
+Kernels that dispatch with `#if TILING_KEY_VAR == k` list their keys as bare `TILING_KEY_IS(k);` statements. A listed
+key without a branch is compiled to an empty kernel; a branch whose key is not listed is never compiled. Left alone:
+chains with an `#else`, keys named for empty tensors, and keys that the host cannot set.
+"""
+
+from collections.abc import Iterator
+
+from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect
+from bot.findings import Evidence
+from bot.operators.dispatch import FOR_NO_WORK, KEY_VARIABLE, Dispatch, KeyTest, dispatches
+from bot.operators.host_keys import settings_for
+from bot.operators.operator import Operator
+from bot.text import Text, code
+
+
+def find(operator: Operator) -> Iterator[Caused]:
+    for dispatch in dispatches(operator):
+        branches = [test for test in dispatch.tests if test.is_directive]
+        if not branches or not any(test.is_declaration for test in dispatch.tests):
+            continue
+        if any(test.value is None for test in dispatch.tests) or _has_default(dispatch, branches):
+            continue
+        handled = {test.value for test in dispatch.tests if not test.is_declaration}
+        compiled = {test.value for test in dispatch.tests if not test.is_directive}
+        for test in dispatch.tests:
+            lacks_branch = test.value not in handled and not FOR_NO_WORK.search(test.spelling)
+            if (lacks_branch or test.value not in compiled) and _may_be_set(operator, dispatch, test):
+                yield (test.path, test.value), _without_branch(test, branches) if lacks_branch else _undeclared(test)
+
+
+def _has_default(dispatch: Dispatch, branches: list[KeyTest]) -> bool:
+    return any(
+        branch.condition is None and any(KEY_VARIABLE in earlier for earlier in branch.earlier)
+        for path in {test.path for test in branches}
+        for branch in dispatch.code.cpp(path).branches
+    )
+
+
+def _may_be_set(operator: Operator, dispatch: Dispatch, test: KeyTest) -> bool:
+    settings = settings_for(operator, dispatch)
+    return not settings or any(setting.may_set(test.value or 0) for setting in settings)
+
+
+def _without_branch(test: KeyTest, branches: list[KeyTest]) -> Defect:
+    nearest = min(branches, key=lambda branch: abs((branch.value or 0) - (test.value or 0)))
+    return Defect(
+        path=test.path,
+        line=test.line,
+        subject=str(test.value),
+        title=Text(f"Tiling key {test.value} runs an empty kernel", f"tiling key {test.value} 运行的是空 kernel"),
+        body=Text(
+            f"{code(test.spelling)} is declared here, but no `#if {KEY_VARIABLE}` branch takes it. With this key the "
+            "launch succeeds and the output is never written.",
+            f"此处声明了 {code(test.spelling)}，但没有任何 `#if {KEY_VARIABLE}` 分支处理它。"
+            "使用该 key 时 kernel 能正常启动，输出却不会被写入。",
+        ),
+        advice=Text("Add its branch to the chain.", "在分支链中补上它的分支。"),
+        evidence=(Evidence(nearest.path, nearest.line, Text("the nearest key's branch", "最接近的 key 的分支")),),
+    )
+
+
+def _undeclared(test: KeyTest) -> Defect:
+    declaration = code(f"TILING_KEY_IS({test.spelling});")
+    return Defect(
+        path=test.path,
+        line=test.line,
+        subject=str(test.value),
+        title=Text(
+            f"The branch for tiling key {test.value} is never compiled", f"tiling key {test.value} 的分支不会被编译"
+        ),
+        body=Text(
+            f"The build makes a kernel only for keys named in `TILING_KEY_IS`, and {code(test.spelling)} is not "
+            "among them. An input with this key finds no kernel to launch.",
+            f"构建只为 `TILING_KEY_IS` 中出现的 key 生成 kernel，而 {code(test.spelling)} 不在其中。"
+            "使用该 key 的输入找不到可启动的 kernel。",
+        ),
+        advice=Text(f"Add {declaration} to the other declarations.", f"在其他声明旁加上 {declaration}。"),
+    )
+
+
+RULE = grouped_rule(
+    id="tiling-key-half-dispatched", category="tiling-key", priority="P0", roles=("tiling", "host", "kernel"), find=find
+)

@@ -1,0 +1,7 @@
+class WideRampTiling : public RampBase {
+    uint64_t GetTilingKey() const override { return 2; }
+    void PostTiling() override
+    {
+        context_->SetBlockDim(cores_);
+    }
+};

@@ -1,0 +1,4 @@
+extern "C" __global__ __aicore__ void ramp(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
+{
+    RunRamp<0>(x, y);
+}

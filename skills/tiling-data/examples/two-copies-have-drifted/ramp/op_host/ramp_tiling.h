@@ -1,0 +1,4 @@
+struct RampData {
+    int32_t rows;
+    int64_t columns;
+};

@@ -1,0 +1,4 @@
+struct RampView {
+    int64_t rows;
+    int64_t columns;
+};

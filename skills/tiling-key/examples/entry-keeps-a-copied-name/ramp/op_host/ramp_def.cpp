@@ -1,0 +1,2 @@
+class Ramp : public OpDef {};
+OP_ADD(Ramp);

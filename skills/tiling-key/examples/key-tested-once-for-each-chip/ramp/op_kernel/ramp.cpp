@@ -1,0 +1,16 @@
+extern "C" __global__ __aicore__ void ramp(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
+{
+#if __CCE_AICORE__ == 200
+    if (TILING_KEY_IS(1)) {
+        RunRamp<0>(x, y);
+    } else if (TILING_KEY_IS(2)) {
+        RunRamp<1>(x, y);
+    }
+#else
+    if (TILING_KEY_IS(1)) {
+        RunRamp<0>(x, y);
+    } else if (TILING_KEY_IS(2)) {
+        RunRamp<1>(x, y);
+    }
+#endif
+}
