@@ -26,7 +26,7 @@ class Judgement(Cited):
 
 
 def consult(triage: Triage, issue: str, facts: Facts, repository: Repository, model: ModelSettings) -> Triage:
-    workspace = Workspace(code=facts.code, repository=repository, skills=facts.skills)
+    workspace = Workspace(code=facts.code, repository=repository, skills=facts.skills, settings=facts.settings)
     roots = (operator_root(workspace.head, f"{place}/") for place in triage.places)
     folder = next(filter(None, roots), "")
     files = [place for place in triage.places if workspace.head.exists(place)]

@@ -9,6 +9,7 @@ from bot.checks.dtypes import api_page, header_comment
 from bot.checks.dtypes.comparison import Comparison, named
 from bot.diagnose.issues.places import Place, code_words
 from bot.diagnose.issues.result import Claim, Verdict
+from bot.diagnose.issues.topics import topics_of
 from bot.findings import Evidence
 from bot.operators.dtype_prose import dtypes_mentioned
 from bot.operators.dtypes import Dtypes
@@ -98,7 +99,11 @@ _REASONS: dict[Verdict, Text] = {
 
 
 def _assertion(text: str) -> Assertion | None:
-    if _SAYS_ALL_IS_WELL.search(text) or not (dtypes_mentioned(text) or _TOPIC.search(text)):
+    if (
+        set(topics_of(text)) - {"dtype-drift"}
+        or _SAYS_ALL_IS_WELL.search(text)
+        or not (dtypes_mentioned(text) or _TOPIC.search(text))
+    ):
         return None
     clauses = [clause for clause in _CLAUSE_END.split(text) if not _WHAT_IS_TAKEN.search(clause)]
     rejecting = [clause for clause in clauses if _REJECTS.search(clause)]

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from bot.diagnose.issues.dtype_claims import judge_dtypes
 from bot.diagnose.issues.matching import is_described, is_related
 from bot.diagnose.issues.places import Place
+from bot.diagnose.issues.probe_claims import judge_by_probe
 from bot.diagnose.issues.result import Claim
 from bot.findings import Evidence, Finding
 from bot.registry.known_issues import KnownIssue, unconfirmed_issue
 from bot.registry.skill import Skill
+from bot.settings import Settings
 from bot.syntax.codebase import Codebase
 from bot.text import Text, code
 
@@ -34,13 +36,14 @@ class Facts:
     scripts: Codebase
     script_findings: Sequence[Finding]
     skills: Mapping[str, Skill]
+    settings: Settings
 
 
 def judge(text: str, places: Sequence[Place], facts: Facts) -> Claim:
     """`places` are those that the claim names or, failing that, those of the whole issue."""
     if rumour := unconfirmed_issue(facts.skills.values(), text):
         return _unverified(text, _on_record(rumour), facts)
-    if claim := judge_dtypes(text, places, facts.code):
+    if claim := judge_by_probe(text, places, facts.code, facts.settings) or judge_dtypes(text, places, facts.code):
         return claim
     related = []
     for tree, findings, within in (

@@ -17,7 +17,7 @@ _FAMILIES = {
     "INT": re.compile(r"\bintegers?\b|整[数型]", re.IGNORECASE),
     "F": re.compile(r"\bfloats?\b|浮点(?!异常)", re.IGNORECASE),
 }
-_SHAPE = re.compile(r"[\[(]\s*\d+(?:\s*[,，]\s*\d+)*\s*,?[\])]")
+SHAPE = re.compile(r"[\[(]\s*\d+(?:\s*[,，]\s*\d+)*\s*,?[\])]")
 _KEY = re.compile(r"key\W{0,4}(\d+)", re.IGNORECASE)
 _NAMED_LINE = re.compile(r"\bline (\d{1,7})|第 ?(\d{1,7}) ?行", re.IGNORECASE)
 
@@ -70,13 +70,13 @@ def _input_fits(witness: str, text: str) -> bool:
     shown = dtypes_mentioned(witness)
     exact = dtypes_mentioned(re.sub(r"(?i)\bfloats?\b", "", text))
     families = [mark for mark, words in _FAMILIES.items() if words.search(text)]
-    is_empty = any("0" in re.findall(r"\d+", shape) for shape in _SHAPE.findall(witness))
+    is_empty = any("0" in re.findall(r"\d+", shape) for shape in SHAPE.findall(witness))
     return (
         (not exact or exact <= shown)
         and all(any(mark in dtype for dtype in shown) for mark in families)
         and (is_empty or not _EMPTY.search(text))
         and ("[]" in witness or not _SCALAR.search(text))
-        and all(_digits(shape) in map(_digits, _SHAPE.findall(witness)) for shape in _SHAPE.findall(text))
+        and all(_digits(shape) in map(_digits, SHAPE.findall(witness)) for shape in SHAPE.findall(text))
     )
 
 

@@ -15,7 +15,8 @@ _WORDS: dict[Category, str] = {
     "tiling-data": r"tiling.?(?:data|struct|结构体).*(?:differ|mismatch|not registered|不一致|未注册)",
     "dtype-drift": r"dtype|data.?type|数据类型",
     "attr-drift": r"(?:default|attribute|默认值|属性).*(?:differ|disagree|mismatch|inconsisten|but|不一致|不同|但)",
-    "doc-drift": r"(?:comment|prototype|注释|函数原型).*(?:wrong|another|instead|differ|mismatch|不一致|错|写成)",
+    "doc-drift": r"(?:comment|注释).*(?:another|instead of|wrong (?:api|function|name)|写成|(?:其他|别的|另一个)接口)"
+    r"|(?:prototype|函数原型).*(?:wrong|differ|mismatch|不一致|错)",
     "null-deref": r"null.?(?:pointer|ptr)? ?(?:deref|crash)|(?:before|without|no|missing|lacks) (?:\w+ ){0,3}null"
     r"|(?:not|never) (?:checked (?:for|against) )?null|空指针|(?:未|没有|缺少)判空|判空之?前",
     "uninit": r"uninitiali[sz]ed|never (?:set|written|initiali[sz]ed)|未初始化|未赋值|未写回",

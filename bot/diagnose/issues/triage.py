@@ -60,6 +60,7 @@ def triage(
         scripts=Codebase(scripts),
         script_findings=in_scripts.findings,
         skills=rulebook.skills,
+        settings=rulebook.settings,
     )
     later = _later_commits(repository, commit, paths, issue, opened) if paths else []
     everywhere = [Place(path) for path in paths]

@@ -1,7 +1,7 @@
 """Streams a log in bounded memory, and stops only at lines that may report an error."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -38,24 +38,30 @@ class Spot(NamedTuple):
         return map(_clean, self.lines[self.at + 1 : self.at + 1 + count])
 
 
-def spots(chunks: Iterable[bytes], marker: re.Pattern[str]) -> Iterator[Spot]:
-    """Each line in which `marker` finds something, once the line is in lower case."""
+def spots(chunks: Iterable[bytes], markers: Sequence[str]) -> Iterator[Spot]:
+    """Each line that holds one of the markers, in any letter case."""
     earlier: list[str] = []
     for text, following in pairwise(chain(map(_plain_text, _blocks(chunks)), [""])):
         own = text.removesuffix("\n").split("\n")
         lines = earlier + own + following.split("\n", CONTEXT_LINES)[:CONTEXT_LINES]
-        for number in _marked_lines(text.lower(), marker):
+        for number in _marked_lines(f"{text.lower()}\n", markers):
             yield Spot(lines, len(earlier) + number)
         earlier = [line[:MAX_LINE_CHARACTERS] for line in (earlier + own)[-CONTEXT_LINES:]]
 
 
-def _marked_lines(text: str, marker: re.Pattern[str]) -> Iterator[int]:
-    number = position = 0
-    while found := marker.search(text, position):
-        number += text.count("\n", position, found.start())
+def _marked_lines(text: str, markers: Sequence[str]) -> Iterator[int]:
+    # One `find` for each marker is many times quicker than one pattern of them all.
+    ends = set()
+    for marker in markers:
+        at = text.find(marker)
+        while at >= 0:
+            end = text.index("\n", at)
+            ends.add(end)
+            at = text.find(marker, end)
+    number = 0
+    for start, end in pairwise([0, *sorted(ends)]):
+        number += text.count("\n", start, end)
         yield number
-        position = text.find("\n", found.start()) + 1 or len(text)
-        number += 1
 
 
 def _blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:

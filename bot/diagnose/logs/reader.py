@@ -35,23 +35,12 @@ _RECOGNISERS = (
 )
 # Every line that a recogniser accepts holds one of these. Searching a block for them is what makes reading quick.
 _MARKERS = (
-    *(
-        "error:",
-        "error]",
-        "error ",
-        "错误",
-        "fail",
-        "fatal",
-        "*** ",
-        "***exception",
-        "undefined ",
-        "multiple definition",
-    ),
-    *("cannot find", "_ test", "traceback", "segmentation", "core dumped", "exit code", "exit status", "exited with"),
-    *("non-zero", "not found", "execution time", "build stopped"),
+    *("error:", "[error]", "cmake error", "_ error ", "错误", "failed", "failure", "fatal:", "***"),
+    *("undefined reference", "multiple definition", "cannot find", "_ test", "traceback (", "segmentation fault"),
+    *("core dumped", "exit code", "exit status", "exited with", "non-zero code", "command not found", "build stopped"),
+    "maximum execution time",
     *(phrase for trouble in machine.TROUBLES for phrase in trouble.phrases),
 )
-_MARKER = re.compile("|".join(map(re.escape, _MARKERS)))
 _WEAK_KINDS_BY_WORTH: tuple[Kind, ...] = ("test", "machine", "script", "exit")
 
 
@@ -70,7 +59,7 @@ def read_log(chunks: Iterable[bytes]) -> Reading:
 
 def _failures(chunks: Iterable[bytes]) -> Iterator[Failure]:
     weak_seen = dict.fromkeys(_WEAK_KINDS_BY_WORTH, 0)
-    for spot in spots(chunks, _MARKER):
+    for spot in spots(chunks, _MARKERS):
         failure = next(filter(None, (recognise(spot) for recognise in _RECOGNISERS)), None)
         if failure and failure.weak:
             # Passing tests of error paths print such lines by the thousand; they must not crowd out a real error.

@@ -18,6 +18,7 @@ _PATTERNS = tuple(
         r"(\s(?:-u|--user)\s+[^\s:]+:)\S+",
         r"()\b(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[a-z]-|hf_|pypi-|npm_)[\w.-]{16,}",
         r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+        r"(?m)()^[A-Za-z0-9+/]{60,}=*$",
         r"()\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*",
         r"(-----BEGIN [A-Z ]*PRIVATE KEY-----)(?s:.*?)(?=-----END|\Z)",
     )
