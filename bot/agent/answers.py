@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from bot.agent.probing import Trial
 from bot.agent.schemas import Citation, Paragraph, Sentence
 from bot.findings import Category, Priority
 
@@ -15,6 +16,7 @@ class Claim(BaseModel):
     failure: Paragraph = Field(min_length=1)
     advice: Paragraph
     witness: Sentence | None = None
+    trial: Trial | None = None
     skill: str = Field("", max_length=64)
     category: Category
     priority: Priority

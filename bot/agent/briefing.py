@@ -71,7 +71,7 @@ def outline_of(folder: str, workspace: Workspace) -> Outline | None:
     """None for a folder that is no operator."""
     if not is_operator(workspace.head, folder):
         return None
-    operator = Operator(workspace.code, folder)
+    operator = workspace.operator(folder)
     files: dict[str, list[str]] = {}
     for path in list(_outline_paths(operator))[:_MOST_OUTLINE_FILES]:
         subfolder, _, name = path.removeprefix(f"{folder}/").rpartition("/")

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from bot.agent.answers import Review
 from bot.agent.batches import Batch
 from bot.agent.briefing import briefing
-from bot.agent.duplicates import adds_to, duplicate_of, merge
+from bot.agent.duplicates import adds_to, duplicate_of
 from bot.agent.failures import ModelError
 from bot.agent.loop import Task, converse
 from bot.agent.prompts import phrase
 from bot.agent.session import Session
 from bot.agent.toolbox import Toolbox
-from bot.agent.verification import challenge, screen
+from bot.agent.verification import Candidate, challenge, screen
 from bot.agent.workspace import Workspace, normal_path
 from bot.change.model import Change
 from bot.findings import Finding, Withheld
@@ -72,11 +72,11 @@ class Investigator:
         outcome = Outcome(batch, _summaries(review, batch), review.tests)
         screened = [screen(claim, batch, self.change, self.workspace) for claim in review.findings]
         outcome.withheld += [item for item in screened if isinstance(item, Withheld)]
-        proposed = list(filter(self._is_news, merge((), [item for item in screened if isinstance(item, Finding)])))
-        share = allowance // (3 * max(len(proposed), 1))
+        candidates = self._news([item for item in screened if isinstance(item, Candidate)])
+        share = allowance // (3 * max(len(candidates), 1))
         with ThreadPoolExecutor(self.session.settings.concurrency) as pool:
-            verdicts = [pool.submit(challenge, it, batch, self.workspace, self.session, share) for it in proposed]
-        for finding, verdict in zip(proposed, verdicts, strict=True):
+            verdicts = [pool.submit(challenge, it, batch, self.workspace, self.session, share) for it in candidates]
+        for (finding, _), verdict in zip(candidates, verdicts, strict=True):
             try:
                 outcome.add(verdict.result())
             except ModelError as error:
@@ -84,9 +84,14 @@ class Investigator:
                 outcome.unverified.append(error.reason)
         return outcome
 
-    def _is_news(self, finding: Finding) -> bool:
-        known = duplicate_of(finding, self.report.findings)
-        return known is None or bool(adds_to(known, finding))
+    def _news(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Those worth a second pass: one for a line, and none that only repeats a check."""
+        kept: list[Candidate] = []
+        for candidate in sorted(candidates, key=lambda candidate: candidate.finding.priority):
+            known = duplicate_of(candidate.finding, [*(earlier.finding for earlier in kept), *self.report.findings])
+            if known is None or (known.origin == "check" and adds_to(known, candidate.finding)):
+                kept.append(candidate)
+        return kept
 
 
 def _summaries(review: Review, batch: Batch) -> dict[str, str]:

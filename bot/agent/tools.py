@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from posixpath import join
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from bot.agent import lookup
 from bot.agent.listing import plain_listing
 from bot.agent.lookup import Focus
+from bot.agent.probing import TilingInput, described, run_tiling
 from bot.agent.prompts import phrase
 from bot.agent.workspace import Side, ToolError, Workspace, normal_path
 from bot.change.snapshot import Match
@@ -130,6 +132,13 @@ class Log(Tool):
         return phrase("results", "log", commits=split_lines(_history(workspace, "log", options, self.path or ".")))
 
 
+class Probe(Tool, TilingInput):
+    operator: RepositoryPath = ""
+
+    def run(self, workspace: Workspace, focus: Focus) -> str:
+        return described(run_tiling(self, join(self.operator or focus.folder, "op_host"), workspace))
+
+
 TOOLS: dict[str, type[Tool]] = {
     "read_lines": ReadLines,
     "search": Search,
@@ -139,6 +148,7 @@ TOOLS: dict[str, type[Tool]] = {
     "read_skill": ReadSkill,
     "blame": Blame,
     "log": Log,
+    "probe": Probe,
 }
 
 

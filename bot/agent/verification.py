@@ -1,6 +1,7 @@
 """Decides whether a model's claim may be told to the author. The cheap, mechanical tests come first."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.agent.answers import Claim, Verdict
 from bot.agent.batches import Batch
@@ -9,6 +10,7 @@ from bot.agent.checklists import false_alarms_of
 from bot.agent.citations import check_citations, locate, objection_to, without_spaces
 from bot.agent.excerpts import cited_code
 from bot.agent.loop import Task, converse
+from bot.agent.probing import try_out
 from bot.agent.session import Session
 from bot.agent.toolbox import Toolbox
 from bot.agent.workspace import Workspace
@@ -20,7 +22,13 @@ from bot.text import Text, code
 MODEL_RULE = "model"
 
 
-def screen(claim: Claim, batch: Batch, change: Change, workspace: Workspace) -> Finding | Withheld:
+class Candidate(NamedTuple):
+    finding: Finding
+    probed: str = ""
+    """What the probe made of its input."""
+
+
+def screen(claim: Claim, batch: Batch, change: Change, workspace: Workspace) -> Candidate | Withheld:
     """The claim as a finding, if it passes every test that needs no model."""
     place, cited = locate(claim.place, workspace), check_citations(claim.evidence, workspace)
     # A place that the model made up is never looked up again, so the record sits on the code under review.
@@ -37,13 +45,19 @@ def screen(claim: Claim, batch: Batch, change: Change, workspace: Workspace) -> 
         return Withheld(finding, "refuted", "it cites nothing that the change touches")
     if issue := unconfirmed_issue(workspace.skills.values(), f"{claim.title} {claim.failure}"):
         return Withheld(finding, "lead", f"known issue, {issue.status}: {issue.title}")
-    return finding
+    if claim.trial is None:
+        return Candidate(finding)
+    tried = try_out(claim.trial, place.path, workspace)
+    if tried.contradiction:
+        return Withheld(finding, "refuted", tried.contradiction)
+    return Candidate(replace(finding, witness=tried.witness or finding.witness), tried.words)
 
 
 def challenge(
-    finding: Finding, batch: Batch, workspace: Workspace, session: Session, allowance: int
+    candidate: Candidate, batch: Batch, workspace: Workspace, session: Session, allowance: int
 ) -> Finding | Withheld:
     """Has a fresh conversation try to refute the finding. Raises ModelError."""
+    finding = candidate.finding
     shown = cited_code(finding, workspace, session.settings.context_tokens // 4)
     skill = workspace.skills.get(finding.skill)
     task = Task(
@@ -56,6 +70,7 @@ def challenge(
             "outline": outline_of(batch.folder, workspace),
             "code": shown,
             "finding": finding,
+            "probed": candidate.probed,
         },
         toolbox=Toolbox(workspace, batch.folder, [path for path, _ in shown]),
         allowance=allowance,

@@ -12,6 +12,7 @@ from bot.change.model import Change
 from bot.change.repository import Repository
 from bot.change.snapshot import Match, Snapshot
 from bot.errors import LimitError, UnreadableError
+from bot.operators.operator import Operator
 from bot.patterns import path_matches
 from bot.registry.skill import Skill
 from bot.settings import Settings
@@ -57,6 +58,7 @@ class Workspace:
     settings: Settings = field(default_factory=Settings)
     lock: threading.RLock = field(default_factory=threading.RLock)
     """Conversations run in threads, and take turns at the parser and the probe."""
+    _operators: dict[str, Operator] = field(default_factory=dict)
 
     @classmethod
     def of_change(
@@ -73,6 +75,10 @@ class Workspace:
     @property
     def head(self) -> Snapshot:
         return self.code.snapshot
+
+    def operator(self, root: str) -> Operator:
+        """Always the same one, which remembers its facts."""
+        return self._operators.setdefault(root, Operator(self.code, root, self.settings))
 
     def lines(self, path: str, side: Side = "head") -> dict[int, str]:
         """A file by line number. Of a bare patch, only the lines in its hunks are known."""
