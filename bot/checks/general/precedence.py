@@ -51,7 +51,8 @@ def _bound_too_early(source: SourceFile, node: Node) -> Node | None:
         ) == CType("bool")
         return right if is_mask and not is_truth else None
     if sign in _ORDERINGS and operator(left) in _ORDERINGS and sign[0] == operator(left)[0]:
-        return left if f" {operator(left)} " in text(left) else None
+        is_first = operator(left.named_children[0]) not in _ORDERINGS
+        return left if is_first and f" {operator(left)} " in text(left) else None
     if sign == "=" and status_test(right) and node.parent and node.parent.type == "condition_clause":
         return right
     return None

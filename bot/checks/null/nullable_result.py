@@ -1,7 +1,7 @@
 """The result of a call that can return null is dereferenced without a check.
 
-The calls are those for an optional input, a constant input's data during shape inference, an attribute, an `l0op`
-function, `malloc` and the like, and functions of the repository that return null for something not found.
+The calls are those for an optional input, a constant input's data during shape inference, an attribute, compile info,
+an `l0op` function, `malloc` and the like, and functions of the repository that return null for something not found.
 
 Leaves it alone if the same call is checked anywhere in the file, since tiling runs in phases, and where a branch around
 the use may imply that the result is there. Required inputs' shapes and descriptions are taken to be present.
@@ -36,6 +36,7 @@ class _Reason(NamedTuple):
 _ABSENT = _Reason("P2", Text("when the optional input is left out", "可选输入未传入时"))
 _NOT_CONSTANT = _Reason("P2", Text("when the input is not a constant at compile time", "该输入在编译期不是常量时"))
 _NO_ATTRIBUTE = _Reason("P3", Text("when the node lacks the attribute", "节点缺少该属性时"))
+_NOT_PARSED = _Reason("P3", Text("when no compile info was prepared", "没有准备编译信息时"))
 _FAILS = _Reason("P3", Text("when it fails", "执行失败时"))
 _NOT_FOUND = _Reason("P3", Text("on one of its paths", "在其某条路径上"))
 
@@ -67,6 +68,8 @@ def _why_null(source: SourceFile, call: Node) -> _Reason | None:
         return _ABSENT if is_fixed else None
     if name == "GetData" and source.role == "infershape" and "<" in text(call.named_children[0]):
         return _NOT_CONSTANT if source.code.outline(source.path).words.isdisjoint(_TESTS_FOR_DATA) else None
+    if name in ("GetCompileInfo", "GetCompiledInfo") and target:
+        return _NOT_PARSED
     if ATTRIBUTE_GETTER.fullmatch(name) and "attr" in target:
         return _NO_ATTRIBUTE
     if (name in _ALLOCATORS and not target) or (text(call).startswith("l0op::") and not name.startswith("Is")):

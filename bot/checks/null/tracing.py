@@ -56,7 +56,7 @@ class Tracer:
 
     def __init__(self, code: Codebase) -> None:
         self.code = code
-        self._traces: dict[tuple[str, int], Trace] = {}
+        self._traces: dict[tuple[str, int], Trace | None] = {}
         self._depth = 0
 
     def trace(self, function: Function) -> Trace | None:
@@ -65,9 +65,13 @@ class Tracer:
         is_in_reach = self._depth < _MAX_CALL_DEPTH and function.node.descendant_count <= _MAX_FUNCTION_NODES
         if key not in self._traces and is_in_reach:
             parameters = [Pointer(parameter.name) for parameter in function.parameters]
-            self._traces[key] = Trace(function, parameters, list(parameters))
+            trace = self._traces[key] = Trace(function, parameters, list(parameters))
             self._depth += 1
-            _Walk(self, self._traces[key]).run()
+            try:
+                _Walk(self, trace).run()
+            except RecursionError:
+                # Hundreds of chained calls or `else if`s, as in generated code: too deep to follow.
+                self._traces[key] = None
             self._depth -= 1
         return self._traces.get(key)
 
