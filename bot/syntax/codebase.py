@@ -60,11 +60,11 @@ class Codebase:
         return cast(PythonFile, _PARSED.get(key, lambda: PythonFile(path, self.text(path))))
 
     def includes(self, path: str) -> list[str]:
-        """The repository's files that this one includes directly."""
+        """The repository's files that this one includes directly, but for any that is too large to read."""
 
         def resolve() -> list[str]:
             found = (includes.resolve(self.snapshot, path, include) for include in self.outline(path).includes)
-            return [header for header in dict.fromkeys(found) if header]
+            return [header for header in dict.fromkeys(found) if header and self._is_readable(header)]
 
         return self._includes.get(path, resolve)
 
@@ -124,6 +124,13 @@ class Codebase:
             return innermost((self.cpp(path) if language == "cpp" else self.python(path)).symbols, line)
         except LimitError:
             return None
+
+    def _is_readable(self, path: str) -> bool:
+        try:
+            self.outline(path)
+        except LimitError:
+            return False
+        return True
 
     def _visible(self, path: str) -> list[tuple[str, Outline]]:
         return self._outlines.get(path, lambda: [(found, self.outline(found)) for found in self.include_closure(path)])

@@ -1,7 +1,9 @@
 import pytest
 
+from bot.change.repository import Repository
 from bot.change.snapshot import MemorySnapshot
 from bot.errors import LimitError
+from bot.limits import MAX_FILE_BYTES
 from bot.syntax.cache import BoundedCache
 from bot.syntax.codebase import Codebase, per_codebase
 from bot.syntax.languages import language_of
@@ -65,6 +67,13 @@ def test_functions_and_classes_are_found_through_includes():
         ("rows_", 0, "1"),
         ("sizes_", 1, ""),
     ]
+
+
+def test_an_oversized_header_does_not_stop_the_files_that_include_it(repo):
+    repo.commit({"main.cpp": '#include "table.h"\nint F() { return 1; }', "table.h": " " * (MAX_FILE_BYTES + 1)})
+
+    with Repository(repo.path) as repository:
+        assert Codebase(repository.snapshot("HEAD")).enclosing("main.cpp", 2).name == "F"
 
 
 def test_the_enclosing_symbol_is_the_innermost():
