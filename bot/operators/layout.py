@@ -26,10 +26,11 @@ Role = Literal[
 _OPERATOR_PARTS = frozenset({"op_host/", "op_kernel/", "op_api/", "op_graph/", "op_kernel_aicpu/"})
 # The first match wins. Each pattern sees the path below the operator's folder, with a leading slash.
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
-    ("test", re.compile(r"/(tests?|ut|st)/|/test_[^/]*$|_test\.\w+$")),
+    ("test", re.compile(r"/(tests?|ut|st)/")),
     ("readme", re.compile(r"/readme[^/]*\.md$")),
     ("docs", re.compile(r"\.md$")),
     ("example", re.compile(r"/examples?/")),
+    ("test", re.compile(r"/test_[^/]*$|_test\.\w+$")),
     ("config", re.compile(r"/op_host/config/")),
     ("other", re.compile(r"/cmakelists\.txt$|\.cmake$")),
     ("api", re.compile(r"/op_api/")),

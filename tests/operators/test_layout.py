@@ -11,6 +11,7 @@ from bot.operators.layout import operator_root, role_of
         ("norm/fast_infer/op_host/fast_infer_infershape.cpp", "norm/fast_infer", "infershape"),
         ("norm/fast_infer/op_host/fast_infer_def.cpp", "norm/fast_infer", "definition"),
         ("math/demo/op_host/op_api/aclnn_demo.h", "math/demo", "api"),
+        ("examples/test_aclnn_demo.cpp", None, "example"),
         ("op_kernel/demo.cpp", "", "kernel"),
         ("tests/ut/op_host/helper.cpp", None, "test"),
         ("src/tiling.cpp", None, "other"),
