@@ -52,7 +52,8 @@ def resources(file: CppFile) -> list[Resource]:
 
 
 def _uses(function: Function, name: str, declaration: Node) -> list[Node]:
-    later = function.file.nodes("identifier", within=declaration.parent)
+    # `unique_ptr<T, void (*)(T*)> owner(name, deleter);` can parse as a prototype, with `name` as a type.
+    later = function.file.nodes("identifier", "type_identifier", within=declaration.parent)
     named = (node for node in later if node.start_byte >= declaration.end_byte and text(node) == name)
     return [node for node in named if (local := local_variable(node)) and local.node == declaration]
 
@@ -73,14 +74,16 @@ def _creations(
 
 def _release(function: Function, use: Node) -> Release | None:
     listed = use.parent
-    while listed and listed.type == "parenthesized_expression":
+    while listed and listed.type in ("parenthesized_expression", "parameter_declaration"):
         listed = listed.parent
     holder = listed.parent if listed else None
     if listed is None or holder is None:
         return None
     if _RELEASER.fullmatch(callee(holder)):
         return Release("call", holder)
-    if listed.type == "argument_list" and any(_RELEASER.fullmatch(text(node)) for node in listed.named_children):
+    if listed.type in ("argument_list", "parameter_list") and any(
+        _RELEASER.fullmatch(text(node)) for node in listed.named_children
+    ):
         return Release("owner", holder)
     if listed.type == "initializer_list" and holder.type == "init_declarator":
         array = next((text(node) for node in walk(holder) if node.type == "identifier"), "")
