@@ -76,8 +76,9 @@ class _Emptiness:
         function = tested.function
         if function and (DIVIDING.fullmatch(function.name) or ALIGNING.fullmatch(function.name)):
             return False
-        sources = self._origins.trail(tested)
-        return name_of(tested.node) in names or any(map(self.chain, sources))
+        sources = [source for source in self._origins.copies(tested) if self._origins.constant(source) is None]
+        is_size = bool(self.chain(tested)) or (bool(sources) and all(map(self.chain, sources)))
+        return is_size or name_of(tested.node) in names
 
     def _earlier(self, site: Site, steps: int) -> _Chain:
         if parts := _vanishing_parts(site.node):
@@ -138,6 +139,7 @@ def _defect(division: Division, chain: _Chain, alike: list[Site]) -> Defect:
         path=site.path,
         line=site.line,
         subject=division.divisor.text,
+        root_cause=f"{read.path}:{read.line}",
         title=Text(f"{divisor} is 0 for an empty tensor", f"空 tensor 时 {divisor} 为 0"),
         body=Text(
             f"When {code(read.text)} is 0, so is {code(share.text)}, and {code(site.text)} divides by zero. "

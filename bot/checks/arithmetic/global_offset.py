@@ -26,6 +26,7 @@ from bot.checks.tracing import grouped, other_sites, sizes_for
 from bot.operators.dataflow.sites import Site, names_in
 from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.cpp import CppFile
+from bot.syntax.includes import operator_folder
 from bot.syntax.nodes import arguments, contains, field
 from bot.syntax.types import type_of
 from bot.text import Text, code
@@ -46,7 +47,7 @@ class _Overflow(NamedTuple):
     @property
     def cause(self) -> tuple[str | None, bool]:
         function = self.loss.site.function
-        return function and function.owner, self.is_length
+        return function.owner if function else None, self.is_length
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
@@ -56,7 +57,8 @@ def check(source: SourceFile) -> Iterator[Defect]:
     if not feeding:
         return
     found = []
-    for loss in [*narrow_products(sizes, file), *narrow_stores(sizes, file)]:
+    losses: list[Product | Store] = [*narrow_products(sizes, file), *narrow_stores(sizes, file)]
+    for loss in losses:
         use = next((use for value, use in feeding.items() if contains(value.node, loss.site.node)), None)
         if use and _overflows(sizes, loss):
             found.append(_Overflow(loss, use))
@@ -122,6 +124,7 @@ def _defect(sizes: Sizes, group: list[_Overflow]) -> Defect:
         path=site.path,
         line=site.line,
         subject="*".join(sorted(names_in(site.node))),
+        root_cause=f"{operator_folder(site.path)}, {'lengths' if group[0].is_length else 'offsets'}",
         title=title,
         priority="P2" if group[0].is_length else None,
         body=Text(
@@ -138,4 +141,4 @@ def _defect(sizes: Sizes, group: list[_Overflow]) -> Defect:
     )
 
 
-RULE = FileRule(id="global-offset-in-32-bits", category="overflow", priority="P1", check=check, roles=("kernel",))
+RULE = FileRule(id="global-offset-in-32-bits", category="overflow", priority="P1", check=check, roles=["kernel"])

@@ -1,7 +1,8 @@
 """A repeat count, a copy length or a copy stride is too large for its field.
 
 Reports, in a kernel, an 8-bit repeat count that a full on-chip buffer takes past 255, a 16-bit length in bytes that it
-takes past 65,535, and a 32-bit stride in bytes that spans a whole tensor. The sizes are followed back through the
+takes past 65,535, and a 32-bit stride in bytes that spans a whole tensor or comes from a 64-bit stride.
+ The sizes are followed back through the
 tiling fields to the host.
 
 Leaves alone values that are clamped, split into rounds or tested against a limit, and those that cannot be followed.
@@ -13,7 +14,9 @@ from collections.abc import Iterator
 from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, size_origin
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import grouped, other_sites, sizes_for
-from bot.operators.dataflow.sizes import UB_BYTES, Size, Sizes, factors
+from bot.operators.dataflow.sites import Site, is_field, name_of, storage
+from bot.operators.dataflow.sizes import ELEMENTS, UB_BYTES, Size, Sizes, factors
+from bot.syntax.includes import operator_folder
 from bot.syntax.nodes import operator, strip_casts
 from bot.text import Text, code
 
@@ -38,11 +41,20 @@ def _lost(sizes: Sizes, store: Store) -> Size | None:
         # What is larger than the on-chip buffer is limited somewhere that could not be followed.
         return size if size and size.is_exact and not size.reads and size.value <= UB_BYTES else None
     parts = [strip_casts(part) for part in factors(store.site.node)]
-    if sizes.minds_32_bits(store.site.path) or not any(part.type == "sizeof_expression" for part in parts):
+    if not any(part.type == "sizeof_expression" for part in parts):
         return None
     # A stride is the gap that a copy leaves in a row, so it is about as long as the row.
-    rows = (store.site.at(part.named_children[0] if operator(part) == "-" else part) for part in parts)
-    return next((size for row in rows if (size := sizes.reached(row)) and size.value > store.integer.max), None)
+    rows = [store.site.at(part.named_children[0] if operator(part) == "-" else part) for part in parts]
+    return next((size for row in rows if (size := _row_size(sizes, row)) and size.value > store.integer.max), None)
+
+
+def _row_size(sizes: Sizes, row: Site) -> Size | None:
+    """A 64-bit stride that the host hands over spans the inner axes of a tensor, even where it cannot be followed."""
+    integer = sizes.origins.integer(row)
+    is_tensor_stride = is_field(row.node) and storage(row.node) != row.node and "stride" in name_of(row.node).lower()
+    if is_tensor_stride and integer and integer.bits == 64:
+        return Size(ELEMENTS, (row,))
+    return None if sizes.minds_32_bits(row.path) else sizes.reached(row)
 
 
 def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
@@ -56,6 +68,7 @@ def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
         path=store.site.path,
         line=store.site.line,
         subject=store.name,
+        root_cause=f"{operator_folder(store.site.path)}, {store.integer.bits} bits",
         title=Text(f"{name} does not fit in {kind}", f"{name} 超出 {kind} 的范围"),
         body=Text(
             f"{value} {reach.en}, but {kind} holds less than {limit}. "
@@ -75,6 +88,6 @@ RULE = FileRule(
     category="overflow",
     priority="P1",
     check=check,
-    roles=("kernel",),
+    roles=["kernel"],
     supersedes=("global-offset-in-32-bits",),
 )

@@ -1,6 +1,6 @@
 """An element count is stored in 32 bits on the host.
 
-Reports a variable, member, tiling field, result or cast of 32 bits or fewer that takes a tensor's element count, a
+Reports a variable, member, tiling field, loop counter, result or cast of 32 bits or fewer that takes a tensor's element count, a
 product of three or more dimensions, or such a size in bytes.
 
 Leaves alone single dimensions, sizes that were divided among the cores or clamped, values that are only logged, and
@@ -67,6 +67,7 @@ def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
         path=store.site.path,
         line=store.site.line,
         subject=store.name or store.site.text,
+        root_cause=" ".join(f"{read.path}:{read.line}" for read in size.reads),
         title=Text(f"{holder} holds a tensor's size in {kind}", f"{holder} 用 {kind} 保存张量大小"),
         body=Text(
             f"{value} is 64 bits wide and grows with the input's shape, and nothing limits it. "
@@ -83,4 +84,6 @@ def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
     )
 
 
-RULE = FileRule(id="size-narrowed", category="overflow", priority="P1", check=check, roles=("tiling", "host", "api"))
+RULE = FileRule(
+    id="size-narrowed", category="overflow", priority="P1", check=check, roles=("tiling", "host", "api", "aicpu")
+)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bot.findings import Evidence
+from bot.operators.dataflow.comparisons import Comparison
 from bot.operators.dataflow.sites import Site, Write, name_of, writes_by_name
 from bot.operators.dataflow.sizes import Size, Sizes, factors
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import variables
 from bot.syntax.integers import IntegerType, integer_type
-from bot.syntax.nodes import ancestor, callee, cast_parts, operator, receiver, strip_casts, text
+from bot.syntax.nodes import ancestor, callee, cast_parts, field, operator, receiver, strip_casts, text
 from bot.syntax.types import type_of
 from bot.text import Text, code
 
@@ -38,7 +39,7 @@ class Product(NamedTuple):
 
 
 def narrow_stores(sizes: Sizes, file: CppFile) -> list[Store]:
-    found = [*_declared(file), *_assigned(sizes, file), *_returned(file)]
+    found = [*_declared(file), *_assigned(sizes, file), *_returned(file), *_counted(file)]
     stored = {store.site.node for store in found}
     found += [store for store in _cast(file) if store.site.node not in stored]
     narrow = (store for store in found if store.integer.bits <= 32 and store.site.function)
@@ -93,6 +94,18 @@ def _returned(file: CppFile) -> Iterator[Store]:
             if statement.named_child_count and not ancestor(statement, "lambda_expression"):
                 write = Write(statement, "=", Site(file, statement.named_children[0]))
                 yield from _store(f"{function.name}()", integer_type(function.return_type), write)
+
+
+def _counted(file: CppFile) -> Iterator[Store]:
+    """A loop's counter has to hold its bound."""
+    for loop in file.nodes("for_statement"):
+        condition, start = field(loop, "condition"), field(loop, "initializer")
+        test = Comparison.of(condition) if condition else None
+        for counter in variables(start) if start and start.type == "declaration" else ():
+            if test and test.sign in ("<", "<=") and text(test.left) == counter.name:
+                yield from _store(
+                    counter.name, integer_type(counter.type), Write(test.left, "=", Site(file, test.right))
+                )
 
 
 def _cast(file: CppFile) -> Iterator[Store]:

@@ -16,7 +16,7 @@ _MAX_CALLS = 3
 class Access(NamedTuple):
     site: Site
     array: Site
-    index: Site
+    subscript: Site
     """Without casts."""
 
 

@@ -33,11 +33,11 @@ def check(source: SourceFile) -> Iterator[Defect]:
 
 def _reach(origins: Origins, access: Access) -> tuple[str, str] | None:
     """The index that is out of range, and the array's length."""
-    bound = loop_bound(access.index.node)
+    bound = loop_bound(access.subscript.node)
     if bound and bound.sign == "<=" and callee(bound.right) in ("size", "Size", "GetDimNum"):
         size = access.site.at(bound.right).text
         return (size, size) if compact(receiver(bound.right)) == compact(access.array.node) else None
-    last = origins.constant(access.site.at(bound.right) if bound else access.index)
+    last = origins.constant(access.site.at(bound.right) if bound else access.subscript)
     if last is None or last == 0:
         return None
     last -= bound is not None and bound.sign == "<"
@@ -49,12 +49,12 @@ def _is_unconditional(access: Access) -> bool:
     outer = access.site.node.parent
     if outer and outer.type == "pointer_expression" and operator(outer) == "&":
         return False
-    if not loop_bound(access.index.node):
+    if not loop_bound(access.subscript.node):
         return True
     loop = ancestor(access.site.node, "for_statement")
     tests = (found.node for found in conditions_at(access.site.node) if not is_loop_condition(found.node))
     may_leave = loop is not None and any(node.type in ("break_statement", "return_statement") for node in walk(loop))
-    return not may_leave and not any(access.index.text in names_in(test) for test in tests)
+    return not may_leave and not any(access.subscript.text in names_in(test) for test in tests)
 
 
 def _defect(access: Access, reach: tuple[str, str], alike: list[Access]) -> Defect:

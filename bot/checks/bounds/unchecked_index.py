@@ -25,9 +25,9 @@ def check(source: SourceFile) -> Iterator[Defect]:
     found = [
         (access, origin)
         for access in accesses(origins.file(source.path))
-        if (origin := supplied(origins, access.index))
+        if (origin := supplied(origins, access.subscript))
         and _is_sequence(origins, access)
-        and not is_examined(origins, access.index, origin)
+        and not is_examined(origins, access.subscript, origin)
     ]
     for group in grouped(found, lambda each: each[1].read):
         yield _defect(*group[0], [access for access, _ in group])
@@ -39,11 +39,11 @@ def _is_sequence(origins: Origins, access: Access) -> bool:
 
 
 def _defect(access: Access, origin: Supplied, alike: list[Access]) -> Defect:
-    site, index, array = access.site, code(access.index.text), code(access.array.text)
+    site, index, array = access.site, code(access.subscript.text), code(access.array.text)
     return Defect(
         path=site.path,
         line=site.line,
-        subject=access.index.text,
+        subject=access.subscript.text,
         title=Text(f"{index} indexes {array} unchecked", f"{index} 未经校验就用作 {array} 的下标"),
         body=Text(
             f"The caller chooses {index}, and it is neither normalised nor held against the length of {array}. "
@@ -55,7 +55,7 @@ def _defect(access: Access, origin: Supplied, alike: list[Access]) -> Defect:
             "Turn a negative axis into its positive form, and reject whatever is still out of range.",
             "请先将负数轴转换为正数，再拒绝仍然越界的值。",
         ),
-        witness=f"{access.index.text} = -1",
+        witness=f"{access.subscript.text} = -1",
         evidence=(
             *other_sites(site, [other.site for other in alike]),
             origin.read.evidence(Text("The caller's value is read here", "在此读取调用方的值")),

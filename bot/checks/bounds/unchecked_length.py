@@ -26,7 +26,7 @@ _USUAL_MAX_RANK = 8
 class _Overrun(NamedTuple):
     access: Access
     length: int
-    count: Site
+    source: Site
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
@@ -35,12 +35,12 @@ def check(source: SourceFile) -> Iterator[Defect]:
         each for each in accesses(origins.file(source.path)) if field(each.site.node.parent, "left") == each.site.node
     )
     found = [overrun for access in written if (overrun := _overrun(origins, access))]
-    for group in grouped(found, lambda overrun: overrun.count):
+    for group in grouped(found, lambda overrun: overrun.source):
         yield _defect(group)
 
 
 def _overrun(origins: Origins, access: Access) -> _Overrun | None:
-    bound = loop_bound(access.index.node)
+    bound = loop_bound(access.subscript.node)
     length = fixed_length(origins, access.array) if bound else None
     if bound is None or length is None:
         return None

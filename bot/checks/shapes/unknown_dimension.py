@@ -161,5 +161,5 @@ def _defect(uses: list[_Use]) -> Defect:
 
 
 RULE = FileRule(
-    id="unknown-dimension-unhandled", category="dynamic-shape", priority="P2", check=check, roles=("infershape",)
+    id="unknown-dimension-unhandled", category="dynamic-shape", priority="P2", check=check, roles=["infershape"]
 )

@@ -149,6 +149,4 @@ def _defect(uses: list[_Use]) -> Defect:
     )
 
 
-RULE = FileRule(
-    id="unknown-rank-unhandled", category="dynamic-shape", priority="P2", check=check, roles=("infershape",)
-)
+RULE = FileRule(id="unknown-rank-unhandled", category="dynamic-shape", priority="P2", check=check, roles=["infershape"])

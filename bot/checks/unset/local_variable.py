@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.checks.unset.scalars import is_unset_scalar
+from bot.checks.unset.scalars import is_read, is_unset_scalar
 from bot.findings import Evidence
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import Variable, variables
@@ -20,7 +20,6 @@ from bot.syntax.flow import LOOPS, always_returns, branches_of
 from bot.syntax.nodes import ancestors, contains, field, line, operator, strip_parens, text
 from bot.text import Text, code
 
-_READING = ("binary_expression", "unary_expression", "update_expression", "condition_clause", "return_statement")
 _BRANCHING = ("if_statement", "switch_statement")
 
 
@@ -38,30 +37,19 @@ def _check_variable(source: SourceFile, file: CppFile, variable: Variable, block
     mentions = [
         node for node in file.nodes("identifier", within=block) if node.text == spelling and node.start_byte > after
     ]
-    read = next(filter(_is_read, mentions), None)
+    read = next(filter(is_read, mentions), None)
     if read is None or file.root.has_error or file.branches_at(line(read)):
         return
     writes = [node for node in mentions if node.start_byte < read.start_byte]
     around = [outer for outer in ancestors(read) if contains(block, outer) and outer != block]
     if not writes:
         loops = [outer for outer in around if outer.type in LOOPS]
-        if not any(contains(loop, node) and not _is_read(node) for loop in loops for node in mentions):
+        if not any(contains(loop, node) and not is_read(node) for loop in loops for node in mentions):
             yield _defect(source, variable, read, None)
     elif source.role != "kernel" and not any(_is_skipped_by(outer, read) for outer in around):
         statements = [child for child in block.named_children if any(contains(child, node) for node in writes)]
         if all(_leaves_a_gap(statement, writes) and not contains(statement, read) for statement in statements):
             yield _defect(source, variable, read, statements[0])
-
-
-def _is_read(name: Node) -> bool:
-    outer = name.parent
-    while outer and outer.type == "parenthesized_expression":
-        name, outer = outer, outer.parent
-    if outer is None or operator(outer) == ">>":
-        return False
-    if outer.type == "assignment_expression":
-        return operator(outer) != "=" or field(outer, "right") == name
-    return outer.type in _READING
 
 
 def _is_skipped_by(outer: Node, read: Node) -> bool:

@@ -1,10 +1,20 @@
-"""Which declarations leave their variable indeterminate."""
+"""Which declarations leave their variable indeterminate, and which mentions read it."""
+
+from tree_sitter import Node
 
 from bot.syntax.declarations import Variable
 from bot.syntax.integers import integer_type
-from bot.syntax.nodes import text
+from bot.syntax.nodes import field, operator, text
 from bot.syntax.status import is_status_type
 
+_READING = (
+    "binary_expression",
+    "unary_expression",
+    "update_expression",
+    "condition_clause",
+    "return_statement",
+    "subscript_argument_list",
+)
 _OTHER_SCALARS = frozenset({"bool", "float", "double", "DataType", "Format"})
 
 
@@ -21,3 +31,15 @@ def is_scalar(variable: Variable) -> bool:
 
 def is_unset_scalar(variable: Variable) -> bool:
     return variable.value is None and is_scalar(variable)
+
+
+def is_read(name: Node) -> bool:
+    """Only where that is certain: an argument may be a reference that the callee fills."""
+    outer = name.parent
+    while outer and outer.type == "parenthesized_expression":
+        name, outer = outer, outer.parent
+    if outer is None or operator(outer) == ">>":
+        return False
+    if outer.type == "assignment_expression":
+        return operator(outer) != "=" or field(outer, "right") == name
+    return outer.type in _READING

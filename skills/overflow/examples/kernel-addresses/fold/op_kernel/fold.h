@@ -11,29 +11,3 @@ class FoldByImage {
     LocalTensor<float> local_;
 };
 
-class FoldFromMiddle {
-    __aicore__ inline void Process(const FoldTilingData* tiling)
-    {
-        int32_t middle = tiling->volume / 2;  // expect: global-offset-in-32-bits
-        DataCopy(local_, xGm_[middle], tiling->chunk);
-    }
-
-    GlobalTensor<float> xGm_;
-    LocalTensor<float> local_;
-};
-
-class FoldSafely {
-    __aicore__ inline void Process(const FoldTilingData* tiling)
-    {
-        for (uint32_t image = 0; image < tiling->batch; image++) {
-            uint64_t start = static_cast<uint64_t>(image) * tiling->height * tiling->width;
-            DataCopy(local_[image * tiling->height * tiling->width], xGm_[start], tiling->chunk);
-        }
-        uint32_t core = GetBlockIdx();
-        DataCopy(scratchGm_[core * tiling->chunk], local_, tiling->chunk);
-    }
-
-    GlobalTensor<float> xGm_;
-    GlobalTensor<float> scratchGm_;
-    LocalTensor<float> local_;
-};
