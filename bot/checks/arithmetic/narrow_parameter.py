@@ -1,9 +1,8 @@
 """A repeat count, a copy length or a copy stride is too large for its field.
 
 Reports, in a kernel, an 8-bit repeat count that a full on-chip buffer takes past 255, a 16-bit length in bytes that it
-takes past 65,535, and a 32-bit stride in bytes that spans a whole tensor or comes from a 64-bit stride.
- The sizes are followed back through the
-tiling fields to the host.
+takes past 65,535, and a 32-bit stride in bytes that spans a whole tensor or comes from a 64-bit stride. The sizes
+are followed back through the tiling fields to the host.
 
 Leaves alone values that are clamped, split into rounds or tested against a limit, and those that cannot be followed.
 """

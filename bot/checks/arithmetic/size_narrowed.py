@@ -1,7 +1,7 @@
 """An element count is stored in 32 bits on the host.
 
-Reports a variable, member, tiling field, loop counter, result or cast of 32 bits or fewer that takes a tensor's element count, a
-product of three or more dimensions, or such a size in bytes.
+Reports a variable, member, tiling field, loop counter, result or cast of 32 bits or fewer that takes a tensor's
+element count, a product of three or more dimensions, or such a size in bytes.
 
 Leaves alone single dimensions, sizes that were divided among the cores or clamped, values that are only logged, and
 operators whose host code holds sizes against a 32-bit limit.
