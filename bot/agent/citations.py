@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.agent.prompts import phrase
 from bot.agent.schemas import Citation
-from bot.agent.workspace import ToolError, Workspace, normal_path
+from bot.agent.workspace import ToolError, Workspace
 from bot.findings import Evidence
 from bot.text import Text
 
@@ -35,7 +35,7 @@ def objection_to(citations: Sequence[Citation], workspace: Workspace) -> str | N
 
 
 def locate(citation: Citation, workspace: Workspace) -> Evidence | None:
-    path, quote = normal_path(citation.path), citation.quote.strip()
+    path, quote = workspace.full_path(citation.path), citation.quote.strip()
     try:
         lines = workspace.lines(path)
     except ToolError:

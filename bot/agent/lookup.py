@@ -101,8 +101,10 @@ def _functions_and_classes(workspace: Workspace, word: str, matches: list[Match]
     # Parsing is slow, so only files with a line that looks like the head of a definition are parsed.
     heading = re.compile(_HEADING.replace("NAME", re.escape(word)), re.VERBOSE)
     for path in list(dict.fromkeys(match.path for match in matches if heading.search(match.text)))[:_MOST_FILES_PARSED]:
-        for symbol in workspace.symbols(path):
-            if last_word(symbol.name) == word:
+        named = [symbol for symbol in workspace.symbols(path) if last_word(symbol.name) == word]
+        for symbol in named:
+            # A constructor comes with its class.
+            if not any(outer.start < symbol.start <= outer.end for outer in named):
                 yield Definition(symbol.name, path, symbol.start, symbol.end)
 
 

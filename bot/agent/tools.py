@@ -46,11 +46,12 @@ class ReadLines(Tool):
     side: Side = "head"
 
     def run(self, workspace: Workspace, focus: Focus) -> str:
-        lines = workspace.lines(self.path, self.side)
+        path = workspace.full_path(self.path, focus.folder)
+        lines = workspace.lines(path, self.side)
         start = max(self.start, 1)
         end = min(self.end, start + _MOST_LINES - 1) if self.end >= start else start + _USUAL_LINES - 1
-        shown = plain_listing(self.path, lines, start, end)
-        return phrase("results", "lines", path=self.path, total=max(lines, default=0), listing=shown)
+        shown = plain_listing(path, lines, start, end)
+        return phrase("results", "lines", path=path, total=max(lines, default=0), listing=shown)
 
 
 class Search(Tool):

@@ -10,7 +10,7 @@ from typing import Literal
 from bot.agent.prompts import phrase
 from bot.change.model import Change
 from bot.change.repository import Repository
-from bot.change.snapshot import Match, Snapshot
+from bot.change.snapshot import Match, Snapshot, is_within
 from bot.errors import LimitError, UnreadableError
 from bot.operators.operator import Operator
 from bot.patterns import path_matches
@@ -79,6 +79,15 @@ class Workspace:
     def operator(self, root: str) -> Operator:
         """Always the same one, which remembers its facts."""
         return self._operators.setdefault(root, Operator(self.code, root, self.settings))
+
+    def full_path(self, typed: str, folder: str = "") -> str:
+        """Models shorten paths to their end. That will do where only one file has it, in `folder` or at all."""
+        path = normal_path(typed)
+        if self.head.exists(path) or (self.change and path in self.change.by_path):
+            return path
+        ending = [other for other in self.head.named(posixpath.basename(path)) if other.endswith(f"/{path}")]
+        likely = [other for other in ending if is_within(other, folder)] or ending
+        return likely[0] if len(likely) == 1 else path
 
     def lines(self, path: str, side: Side = "head") -> dict[int, str]:
         """A file by line number. Of a bare patch, only the lines in its hunks are known."""

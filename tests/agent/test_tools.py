@@ -58,13 +58,15 @@ def test_either_side_of_a_change_can_be_read(ledger):
     assert use(ledger, "read_lines", path=TOTAL, start=9, end=9, side="base").endswith("return sum / count;")
 
 
-@pytest.mark.parametrize("typed", ["./ledger/rows.cpp", "/ledger/rows.cpp", "ledger\\rows.cpp", " ledger//rows.cpp"])
+@pytest.mark.parametrize(
+    "typed", ["./ledger/rows.cpp", "/ledger/rows.cpp", "ledger\\rows.cpp", " ledger//rows.cpp", "rows.cpp"]
+)
 def test_a_path_is_read_however_it_is_typed(ledger, typed):
     assert CLAMP["quote"] in use(ledger, "read_lines", path=typed)
 
 
 def test_a_wrong_path_gets_a_hint(ledger):
-    assert use(ledger, "read_lines", path="rows.cpp").endswith(f"Files of that name: {ROWS}")
+    assert use(ledger, "read_lines", path="books/rows.cpp").endswith(f"Files of that name: {ROWS}")
 
 
 def test_no_tool_leaves_the_snapshot(repo, tmp_path):
@@ -79,8 +81,8 @@ def test_no_tool_leaves_the_snapshot(repo, tmp_path):
         for path in paths:
             assert use(toolbox, "read_lines", path=path).startswith("Error")
             assert use(toolbox, "blame", path=path, start=1, end=1).startswith("Error")
-            assert use(toolbox, "search", text="private", within=path) == "No match."
-        assert use(toolbox, "search", text="private") == "No match."
+            assert use(toolbox, "search", text="private", within=path).startswith("No match")
+        assert use(toolbox, "search", text="private").startswith("No match")
         assert "outside" not in use(toolbox, "list_files", folder="..")
 
 

@@ -8,9 +8,12 @@ import pytest
 from bot.agent.budget import estimate
 from bot.change.repository import Repository
 from bot.change.sources import between, from_patch
+from bot.findings import Withheld
 from bot.render.markdown import render_markdown
+from bot.review.model_pass import apply_model
 from bot.review.options import Options
 from bot.review.pipeline import review
+from bot.review.rulebook import load_rulebook
 from tests.support import fake_model as fake
 from tests.support.fake_model import FakeModel, calls, cite, claim, refuted, reviewed, supported
 from tests.support.ledger_change import CLAMP, DIVISION, GETS, LOG, LOOP, ROWS, TOTAL, commit_ledger_change
@@ -117,9 +120,10 @@ def test_a_false_citation_is_withheld_without_asking_again(repo, false_claim):
     assert not model.seen("verify")
 
 
-def test_a_citation_that_is_one_line_off_moves_to_its_line(repo):
-    with FakeModel(review=[reviewed(claim({**LOOP, "line": 7}))], verify=[supported(LOOP)]) as model:
-        assert from_model(run(repo, model))[0].line == 6
+@pytest.mark.parametrize("slip", [{"line": 7}, {"path": "total.cpp"}, {"quote": "i<count-1"}])
+def test_a_true_citation_with_a_small_slip_moves_to_its_line(repo, slip):
+    with FakeModel(review=[reviewed(claim({**LOOP, **slip}))], verify=[supported(LOOP)]) as model:
+        assert [(finding.path, finding.line) for finding in from_model(run(repo, model))] == [(TOTAL, 6)]
 
 
 def test_a_claim_about_untouched_code_is_withheld(repo):
@@ -432,3 +436,45 @@ def test_the_estimate_covers_a_review_with_one_look_up_and_one_finding(repo):
 
     assert expected.tokens / 5 < use.input_tokens + use.output_tokens < expected.tokens
     assert expected.cost == pytest.approx(expected.tokens / 1e6)
+
+
+@pytest.fixture
+def doubted(repo):
+    """The ledger's report, with its check's finding turned into a lead."""
+    with Repository(repo.path) as repository:
+        change = between(repository, "main", "topic")
+        report = review(change, ONLY_THE_TEAM_RULE)
+        lead = Withheld(report.findings[0], "lead", "a branch was guessed")
+        yield replace(report, findings=(), withheld=(lead,)), change
+
+
+@pytest.mark.parametrize("proves_it", [True, False])
+def test_a_lead_stays_withheld_until_the_model_proves_it(doubted, proves_it):
+    claims = [claim(GETS, category="security")] * proves_it
+    with FakeModel(review=[reviewed(*claims)], verify=[supported(GETS)]) as model:
+        report = apply_model(*doubted, load_rulebook(doubted[1].target, Options()).skills, model.settings())
+
+    assert "In doubt: a branch was guessed" in model.requests[0].text
+    assert (len(report.findings), len(report.withheld)) == (proves_it, not proves_it)
+
+
+def test_a_known_issue_that_never_reproduced_is_only_a_lead(repo):
+    repo.switch("main")
+    issues = "## Loops lose a row\n\n- Status: not reproduced\n- About: last row\n"
+    repo.commit({".opcritic/skills/no-gets/references/known-issues.md": issues})
+    with FakeModel(review=[reviewed(claim(LOOP))]) as model:
+        report = run(repo, model)
+
+    assert not from_model(report)
+    assert report.withheld[0].reason == "known issue, not reproduced: Loops lose a row"
+
+
+def test_an_endpoint_that_keeps_failing_is_not_asked_for_every_operator(repo):
+    repo.commit({path: text for number in range(10) for path, text in operator_files(f"op{number}").items()})
+    with FakeModel(every=[fake.error(503)]) as model:
+        report = run(repo, model, attempts=1, concurrency=1)
+
+    assert len(model.requests) == 3
+    assert [problem.en for problem in report.problems] == [
+        "The model did not review 12 files: the model endpoint answered HTTP 503."
+    ]
