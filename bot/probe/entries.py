@@ -183,7 +183,7 @@ class ShapeInference(Registration):
                 if self._invoke("InferShape", context):
                     return bool(machine.assumptions)
                 results = (context.results[index].rest()[0].value for index in range(len(case.outputs)))
-                return bool(machine.assumptions) or [tuple(numbers(shape.dims)) for shape in results]
+                return bool(machine.assumptions or machine.wraps) or [tuple(numbers(shape.dims)) for shape in results]
         except StopError:
             return True
 

@@ -24,7 +24,7 @@ _PROMOTED = {(32, True): INT, (32, False): UINT32, (64, True): INT64, (64, False
 
 
 def promoted(type: IntType) -> IntType:
-    return _PROMOTED.get((type.bits, type.signed), INT)
+    return type if type.bits > 64 else _PROMOTED.get((type.bits, type.signed), INT)
 
 
 def common_type(left: IntType, right: IntType) -> IntType:

@@ -70,7 +70,9 @@ def initialiser(scope: Scope, variable: Variable, type: Type, source: Node | Non
     at = scope.site(source.parent if source and source.parent else variable.node)
     if source is None:
         return lambda frame: Cell(type.default(at, None if zeroed else name), type)
-    if source.type == "argument_list" and not ((variable.is_reference or type is AUTO) and source.named_child_count):
+    if source.type in ("argument_list", "parameter_list") and not (
+        (variable.is_reference or type is AUTO) and source.named_child_count
+    ):
         arguments = [scope.place(argument) for argument in source.named_children]
         return lambda frame: Cell(traced(type.construct([locate(frame) for locate in arguments], at), name, at), type)
     is_wrapped = source.type == "argument_list" or (source.type == "initializer_list" and source.named_child_count == 1)

@@ -149,8 +149,8 @@ class Library:
     """Methods of strings and smart pointers, which are plain `str` and `Pointer` values."""
     headers: dict[str, str] = field(default_factory=dict)
     """Models that are easier to write in C++, by file name. Every file sees them."""
-    replaced_files: frozenset[str] = frozenset()
-    """Headers in the repository, by file name, that the models stand in for."""
+    preferred: frozenset[str] = frozenset()
+    """Names whose model is used even where the repository defines them."""
     ignored: list[Callable[[str], Any]] = field(default_factory=list)
     """Tests for the names of calls that have no effect, such as logging. Their arguments are not evaluated."""
 
@@ -171,7 +171,7 @@ class Library:
             self.constants | other.constants,
             self.plain_methods | other.plain_methods,
             self.headers | other.headers,
-            self.replaced_files | other.replaced_files,
+            self.preferred | other.preferred,
             self.ignored + other.ignored,
         )
 

@@ -100,7 +100,8 @@ def _global(scope: Scope, qualifiers: Namespace, name: str) -> Meaning:
     program = scope.program
 
     def find() -> Meaning:
-        if qualifiers and qualifiers[0] in _LIBRARY_NAMESPACES and (found := _from_library(scope, name)):
+        is_librarys = name in program.library.preferred or (qualifiers and qualifiers[0] in _LIBRARY_NAMESPACES)
+        if is_librarys and (found := _from_library(scope, name)):
             return found
         if symbols := program.visible(scope, qualifiers, name):
             return _declared_by(scope, symbols)

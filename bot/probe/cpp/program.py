@@ -73,10 +73,10 @@ class Program:
             return []
 
         def find() -> list[Symbol]:
-            found = self._named(self._mentioning(path, name), name)
+            found = self._named(self.code.mentioning(path, name), name)
             # A header may lean on what was included before it.
             if not found and not path.endswith(_SOURCE_SUFFIXES):
-                found = self._named(self._mentioning(self.main, name), name)
+                found = self._named(self.code.mentioning(self.main, name), name)
             return [symbol for symbol in found if not is_out_of_line(symbol)]
 
         return self.once(("included", path, name), find)
@@ -112,10 +112,6 @@ class Program:
         sources.sort(key=lambda path: -len(posixpath.commonprefix([path, stem + "."])))
         return list(dict.fromkeys([home, *sources, *self.code.include_closure(self.main)]))[:_MAX_LINKED_FILES]
 
-    def _mentioning(self, path: str, word: str) -> Iterator[str]:
-        replaced = self.library.replaced_files
-        return (found for found in self.code.mentioning(path, word) if posixpath.basename(found) not in replaced)
-
     def _named(self, paths: Iterator[str] | list[str], name: str) -> list[Symbol]:
         return [symbol for path in paths for symbol in symbols_of(self.file(path)).by_name.get(name, ())]
 
@@ -131,7 +127,7 @@ class Program:
 
     def _used(self, path: str) -> list[Namespace]:
         def find() -> list[Namespace]:
-            files = map(self.file, self._mentioning(path, "using"))
+            files = map(self.file, self.code.mentioning(path, "using"))
             return [name for file in files for name in symbols_of(file).used]
 
         return self.once(("used", path), find)

@@ -15,7 +15,7 @@ from bot.probe.cpp.symbols import CLASS_SPECIFIERS, active_members, declared_typ
 from bot.probe.cpp.types import CHAR, TRUE, Compound, IntType, temporary
 from bot.probe.cpp.values import Braces, Cell, Int, Unknown, Value, traced
 from bot.syntax.declarations import Variable, variables
-from bot.syntax.nodes import field, walk
+from bot.syntax.nodes import field, text, walk
 
 BREAK, CONTINUE, RETURN = "break", "continue", "return"
 _FAILURE = re.compile(rb"FAILED|LOGE|return false")
@@ -98,7 +98,7 @@ def _declaration(scope: Scope, node: Node) -> Execute:
     if node.has_error:
         return _unparsed(scope, node)
     _declare_types(scope, node)
-    steps = [_variable(scope, variable) for variable in variables(node)]
+    steps = [_variable(scope, variable) for variable in _declared_variables(node)]
     if len(steps) == 1:
         return steps[0]
 
@@ -107,6 +107,17 @@ def _declaration(scope: Scope, node: Node) -> Execute:
             step(frame)
 
     return run
+
+
+def _declared_variables(declaration: Node) -> list[Variable]:
+    """The grammar reads `Tiler a(x), b(y);` as prototypes, which no function body really holds."""
+    found = {variable.name: variable for variable in variables(declaration)}
+    for declarator in declaration.children_by_field_name("declarator"):
+        if declarator.type == "function_declarator":
+            name, listed = text(field(declarator, "declarator")), declarator.named_children[-1]
+            if listed.named_child_count and name.isidentifier():
+                found[name] = Variable(name, "", 0, False, False, (), listed, declaration)
+    return list(found.values())
 
 
 def _variable(scope: Scope, variable: Variable) -> Execute:

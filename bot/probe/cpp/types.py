@@ -255,6 +255,9 @@ class StringType(Type):
             return self.convert(value.items[0], at) if value.items else ""
         return value if isinstance(value, str | Unknown) else Unknown("a string")
 
+    def layout(self) -> tuple[int, int]:
+        return 32, 8
+
 
 class OpaqueType(Type):
     """A type that neither the code nor a library defines."""
@@ -327,4 +330,6 @@ BUILT_IN: dict[str, Type] = {
     **{name: sized(kind) for name, kind in INTEGER_TYPES.items()},
     **{type.name: type for type in (BOOL, CHAR, FLOAT, DOUBLE, VOID, AUTO)},
     "long double": DOUBLE,
+    **dict.fromkeys(("__int128", "__int128_t"), IntType("__int128_t", 128, signed=True)),
+    **dict.fromkeys(("unsigned __int128", "__uint128_t"), IntType("__uint128_t", 128, signed=False)),
 }

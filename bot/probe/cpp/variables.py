@@ -111,6 +111,13 @@ def _element_address(scope: Scope, subscript: Node) -> Evaluate | None:
     return address
 
 
+def _misread_argument(scope: Scope, node: Node) -> Locate:
+    """A constructor's argument that the grammar took for the type of a parameter."""
+    if node.named_child_count > 1:
+        raise scope.site(node).unsupported("a declaration that reads as a prototype")
+    return scope.place(node.named_children[0])
+
+
 def is_read_only(scope: Scope, node: Node) -> bool:
     """Whether a callee could not write to this argument, because it is a constant."""
     while node.type == "field_expression" and field(node, "argument"):
@@ -128,5 +135,6 @@ PLACES = {
     "field_expression": _member,
     "subscript_expression": _subscript,
     "pointer_expression": _pointer,
+    "parameter_declaration": _misread_argument,
     "parenthesized_expression": lambda scope, node: scope.place(node.named_children[-1]),
 }

@@ -104,7 +104,9 @@ def _overflow(entry: TilingEntry, probe: Probe, outcome: Outcome) -> Iterator[Tr
     """A wrap counts if it alone makes the result differ from that of a run in which nothing wraps."""
     usual = {wrap.place for wrap in probe.baseline.outcome.wraps}
     fresh = [wrap for wrap in outcome.wraps if wrap.place not in usual]
-    if probe.boundary == "huge attribute" and any(tensor.size > 2**40 for tensor in probe.case.outputs):
+    if probe.boundary == "huge attribute" and any(
+        type(value) is int and value >= 2**62 for _, value in probe.case.attributes
+    ):
         fresh = [wrap for wrap in fresh if wrap.kind == "signed" and wrap.type == "int64_t"]
     exact = entry.run(probe.case, exact=True) if fresh else outcome
     if not exact.is_certain or _difference(entry, outcome, exact) is None:

@@ -140,9 +140,8 @@ def _huge_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:
     for position, value in _integer_attributes(case):
         before, after = inferred(entry, case), inferred(entry, with_attribute(case, position, 2 * value))
         if before and after and before.outputs and after.outputs[0].size == 2 * before.outputs[0].size > 0:
-            for total in (2**32, 2**63):
-                scaled = -(-total * value // before.outputs[0].size)
-                yield with_attribute(case, position, min(scaled, 2**63 - 1))
+            yield with_attribute(case, position, -(-(2**32) * value // before.outputs[0].size))
+            yield with_attribute(case, position, 2**62 + value)
 
 
 def _zero_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:

@@ -14,15 +14,7 @@ from bot.probe.cpp.values import Braces, Cell, Int, Pointer, Real, Unknown, Valu
 from bot.probe.sdk.enums import DTYPE_NAMES, FORMAT_NAMES
 from bot.probe.sdk.tensors import STORAGE_SHAPE, Shape, StorageShape
 
-HARNESS = Library(
-    replaced_files=frozenset(
-        f"{name}.h"
-        for name in (
-            *("tiling_context_faker", "tiling_parse_context_faker", "tiling_case_executor", "any_value"),
-            *("kernel_run_context_facker", "kernel_run_context_holder", "op_impl_registry", "test_cube_util"),
-        )
-    )
-)
+HARNESS = Library()
 _MAX_CONSTANT_VALUES = 4096
 _DEFAULT_CORES, _DEFAULT_UB_BYTES = 64, 262144
 _HARDWARE = {
@@ -55,8 +47,10 @@ class Bench:
         self.chip = chip
         self.op_type = ""
         self.is_parsed = False
+        self.is_chip_named = chip.is_register_based
         self.recorded: list[Recorded] = []
         self.parameter: Value = NOTHING
+        self.constants: dict[int, tuple[float, ...]] = {}
 
 
 def _bench(at: Site) -> Bench:
@@ -132,7 +126,9 @@ def _constant(address: Value) -> tuple[float, ...]:
     return tuple(cell.value.number for cell in cells[:_MAX_CONSTANT_VALUES])
 
 
-def _make_tensor(at: Site, shapes: Value, dtype: Int, format: Int, *constant: Value) -> _Made:
+def _make_tensor(at: Site, *parts: Value) -> _Made:
+    # Braces around one description copy it.
+    shapes, dtype, format, *constant = parts[0].items if len(parts) == 1 else parts
     has_values = len(constant) == 2 and constant[0].number and getattr(constant[1], "cells", True)
     return _Made(
         _tensor(STORAGE_SHAPE.convert(shapes, at), dtype, format, _constant(constant[1]) if has_values else None)
@@ -220,6 +216,13 @@ def _execute_tiling(call: Call, parameters: _Made, info: _TilingInfo) -> Value:
     return _Result(recorded, "success")
 
 
+@HARNESS.function("SetConstInput")
+def _set_constant(call: Call, index: Int, dtype: Int, values: Value, count: Int, *tensors: Value) -> Value:
+    """Tests each carry their own copy of this helper, which lays a tensor out in raw memory."""
+    _bench(call.at).constants[index.number] = _constant(values)[: count.number]
+    return NOTHING
+
+
 @HARNESS.function("GetPlatFormInfos")
 def _read_hardware(call: Call, description: str, *tables: Value) -> Value:
     bench = _bench(call.at)
@@ -234,6 +237,7 @@ def _read_hardware(call: Call, description: str, *tables: Value) -> Value:
 def _name_chip(bench: Bench, name: str) -> None:
     by_architecture = (chip for chip in CHIPS.values() if str(chip.architecture) == name)
     if named := chip_named(name) or next(by_architecture, None):
+        bench.is_chip_named = True
         bench.chip = replace(
             bench.chip, name=named.name, architecture=named.architecture, cache_line_bytes=named.cache_line_bytes
         )
@@ -266,9 +270,9 @@ class _Faker(Native):
     def key(self, call: Call) -> Value:
         return _Result(self.recorded, "key") if self.recorded else NOTHING
 
-    def case(self, chip: Chip) -> Case:
+    def case(self, bench: Bench) -> Case:
         given = self._given
-        if "InputTensors" in given or "ConstInput" in given:
+        if "InputTensors" in given or ("ConstInput" in given and not bench.constants):
             raise ValueError("constants in raw memory")
         shapes = [_target(shape) for shape in items_of(given["InputShapes"][0])]
         results = [_target(shape) for shape in items_of(given["OutputShapes"][0])]
@@ -280,7 +284,10 @@ class _Faker(Native):
         present = [(shape, owner) for shape, owner in zip(shapes, owners, strict=False) if type(shape) is not Pointer]
         absent = {index for index, shape in enumerate(shapes) if type(shape) is Pointer}
         return Case(
-            inputs=tuple(_tensor(shape, *self._descriptions["NodeInputTd", owner]) for shape, owner in present),
+            inputs=tuple(
+                _tensor(shape, *self._descriptions["NodeInputTd", owner], bench.constants.get(owner))
+                for shape, owner in present
+            ),
             outputs=tuple(
                 _tensor(shape, *self._descriptions["NodeOutputTd", index]) for index, shape in enumerate(results)
             ),
@@ -290,7 +297,7 @@ class _Faker(Native):
             deterministic=any(
                 type(flag) is not Pointer and getattr(flag, "number", 1) for flag in given.get("DeterministicInfo", ())
             ),
-            chip=chip,
+            chip=bench.chip,
         )
 
     @property
@@ -327,7 +334,10 @@ class _Registered(Native):
         bench.is_parsed |= self._function == "tiling_parse"
         if self._function != "tiling":
             return Int(0, BOOL)
-        recorded = Recorded(bench.op_type, faker.case(bench.chip), None if bench.is_parsed else faker.compile_info)
+        if not bench.is_chip_named:
+            # A platform without a version counts as the first chip.
+            _name_chip(bench, "ascend910")
+        recorded = Recorded(bench.op_type, faker.case(bench), None if bench.is_parsed else faker.compile_info)
         faker.recorded = _record(call, recorded)
         return _Result(faker.recorded, "status")
 

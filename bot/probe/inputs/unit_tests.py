@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -19,12 +20,13 @@ from bot.probe.entries import TilingEntry, tiling_entries
 from bot.probe.inputs.harness import HARNESS, Bench, Recorded
 from bot.probe.outcome import Outcome
 from bot.probe.sdk.library import SDK
+from bot.probe.sdk.platform import Platform
 from bot.syntax.declarations import Function
 from bot.syntax.nodes import arguments, callee, text
 
 MAX_TESTS = 24
 """Of each file, spread evenly over it."""
-_LIBRARY = SDK | HARNESS
+_HARNESS_NAMES = frozenset([*HARNESS.functions, *HARNESS.types])
 
 
 class UnitTest(NamedTuple):
@@ -69,7 +71,9 @@ def _sampled_tests(operator: Operator) -> list[UnitTest]:
 
 
 def read_tests(operator: Operator, path: str, limit: int) -> Iterator[UnitTest]:
-    program = load(operator.code, path, [], _LIBRARY)
+    # A test's own `ExecuteTestCase` is another function, which has to be interpreted.
+    own = {function.name for function in operator.code.cpp(path).functions if function.name.startswith("Execute")}
+    program = load(operator.code, path, [], SDK | replace(HARNESS, preferred=_HARNESS_NAMES - own))
     runs: list[tuple[Function, Value]] = []
     with suppress(StopError), contained():
         tests = [function for function in program.file(path).functions if function.name in ("TEST", "TEST_F", "TEST_P")]
@@ -85,14 +89,14 @@ def read_tests(operator: Operator, path: str, limit: int) -> Iterator[UnitTest]:
 def _chip_for(operator: Operator, path: str) -> Chip:
     """The build picks the chip by the test's folder. A test can still name another."""
     is_all_new = all(chip.is_register_based for entry in tiling_entries(operator) for chip in entry.chips)
-    return CHIPS["ascend950" if "arch35" in path or is_all_new else "ascend910b"]
+    return CHIPS["ascend950" if "arch35" in path or (is_all_new and "/arch" not in path) else "ascend910b"]
 
 
 def _run(program: Program, test: Function, parameter: Value, chip: Chip) -> list[Recorded]:
     bench = Bench(chip)
     bench.parameter = parameter
     program.machine.reset()
-    program.machine.statics[Bench] = bench
+    program.machine.statics |= {Bench: bench, Platform: Platform(chip)}
     with suppress(StopError), contained():
         scope = program.scope(program.main, test.namespace)
         program.once(test, lambda: scope.statement(test.body or test.node))({THIS: NOTHING})

@@ -109,7 +109,7 @@ class _TilingDefinition(LibraryBase):
         elif call.name == "GetDataSize":
             # Where the struct holds an SDK type, an estimate stands in: the size is only checked to fit.
             layout = instance.type.layout()
-            return Int(layout[0] if layout else 8 * len(instance.type.all_fields), UINT64)
+            return Int(layout[0] + -layout[0] % 8 if layout else 8 * len(instance.type.all_fields), UINT64)
         elif call.name in ("SaveToBuffer", "SetDataPtr") and isinstance(arguments[0].value, TilingBuffer):
             arguments[0].value.content = instance.copy(call.at) if call.name == "SaveToBuffer" else instance
         return NOTHING

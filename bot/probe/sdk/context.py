@@ -146,6 +146,10 @@ class TilingContext(NodeContext):
         self.workspaces += cells_of(UINT64, [SUCCESS] * (min(count.number, 64) - len(self.workspaces)), call.at)
         return Pointer(self.workspaces)
 
+    @method("GetWorkspaceNum")
+    def workspace_count(self, call: Call) -> Int:
+        return Int(len(self.workspaces), UINT64)
+
     @method("SetTilingKey")
     def set_key(self, call: Call, key: Value) -> Int:
         self.key = Setting(UINT64.convert(key, call.at), call.at.blamed())

@@ -52,6 +52,11 @@ graphStatus InferShape4Elewise(InferShapeContext* context)
     return GRAPH_SUCCESS;
 }
 
+bool IsSameElewiseShape(const Shape& first, const Shape& second)
+{
+    return EnsureNotScalar(first) == EnsureNotScalar(second);
+}
+
 bool BroadcastShape(const Shape* first, const Shape* second, Shape* result)
 {
     Shape longer = first->GetDimNum() < second->GetDimNum() ? *second : *first;

@@ -59,5 +59,5 @@ def _constant_input(call: Call, context: NodeContext, index: Int, result: Value)
     if view is None or view.tensor.values is None:
         return FALSE
     values = [cell.value for cell in view.data(Call("GetData", call.at, call.scope)).rest()]
-    call.write(2, values[0] if call.name == "GetConstInt" else Shape.of(numbers(values)))
+    call.write(2, values[0] if call.name == "GetConstInt" else Shape.of(numbers(values[: view.tensor.size])))
     return TRUE
