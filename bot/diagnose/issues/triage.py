@@ -62,9 +62,10 @@ def triage(
         skills=rulebook.skills,
         settings=rulebook.settings,
     )
-    later = _later_commits(repository, commit, paths, issue, opened) if paths else []
     everywhere = [Place(path) for path in paths]
     claims = [judge(claim, finder.named_in(claim).places or everywhere, facts) for claim in issue.claims[:MAX_CLAIMS]]
+    cited = [place.path for claim in claims for place in claim.evidence if place.path not in issue.scripts]
+    later = _later_commits(repository, commit, [*paths, *cited], issue, opened) if paths else []
     result = Triage(
         commit=commit,
         language=options.language or rulebook.settings.language or language_written(*issue.prose.partition("\n")[::2]),
