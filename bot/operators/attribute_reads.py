@@ -1,5 +1,6 @@
 """Where host code reads an attribute by its index, as which type, and what it falls back on."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from bot.operators.signature import Attribute, Signature
 from bot.syntax import nodes
 from bot.syntax.cpp import CppFile
 
+_REGISTERED = re.compile(r"\bIMPL_OP\w*\(\s*(\w+)")
 _GETTERS = {"GetInt": "int64_t", "GetFloat": "float", "GetBool": "bool", "GetStr": "char"}
 
 
@@ -80,6 +82,8 @@ def _indexed_signature(operator: Operator) -> Signature | None:
 
 def _reads(operator: Operator, path: str, signature: Signature) -> Iterator[AttributeRead]:
     file = operator.code.cpp(path)
+    if set(_REGISTERED.findall(file.outline.code)) - {signature.op_type}:
+        return
     for call in file.calls("GetAttrPointer", *_GETTERS):
         given, types = nodes.arguments(call), nodes.template_arguments(call)
         index = operator.code.constant(path, given[0]) if len(given) == 1 and nodes.receiver(call) else None

@@ -12,8 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bot.checks.attributes.wording import PRESENCES
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence, Priority
 from bot.operators.binary_config import BinaryConfig, Slot, binary_configs
 from bot.operators.definition import definition_of
@@ -34,11 +33,11 @@ class _Fault(NamedTuple):
     priority: Priority = "P3"
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for config in binary_configs(operator):
         if definition := definition_of(operator, config.op_type):
             for slot, fault in _faults(config, definition):
-                yield (config.op_type, fault.key), _defect(config, definition, slot, fault)
+                yield _defect(config, definition, slot, fault)
 
 
 def _faults(config: BinaryConfig, definition: Signature) -> Iterator[tuple[Slot, _Fault]]:
@@ -99,7 +98,8 @@ def _defect(config: BinaryConfig, definition: Signature, slot: Slot, fault: _Fau
     return Defect(
         path=place.path,
         line=place.line,
-        subject=f"{config.chip} {slot.section} {slot.name} {fault.key}",
+        subject=f"{slot.section} {slot.name} {fault.key}",
+        root_cause=f"{definition.path} {fault.key}",
         priority=fault.priority,
         title=Text(
             f"The binary list and the definition disagree on {name}", f"二进制配置与算子定义对 {name} 的描述不一致"
@@ -118,6 +118,6 @@ def _defect(config: BinaryConfig, definition: Signature, slot: Slot, fault: _Fau
     )
 
 
-RULE = grouped_rule(
-    id="binary-parameter-differs", category="attr-drift", priority="P2", find=find, roles=("config", "definition")
+RULE = OperatorRule(
+    id="binary-parameter-differs", category="attr-drift", priority="P2", check=check, roles=("config", "definition")
 )

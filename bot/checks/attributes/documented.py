@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.checks.attributes.wording import shown_default
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence, Priority
 from bot.operators.definition import definition_of
 from bot.operators.description import Description
@@ -42,7 +41,7 @@ class _Misstatement(NamedTuple):
     values: str = ""
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for description, signatures in _described(operator):
         name, first = description.name, signatures[0]
         if attributes := [each for signature in signatures if (each := signature.attribute(name))]:
@@ -53,7 +52,7 @@ def find(operator: Operator) -> Iterator[Caused]:
             wrong = _presence(description, inputs)
         declared = first.attribute(name) or next(iter(first.variants(name)), None)
         if wrong and declared:
-            yield (wrong.place.path, wrong.kind), _defect(name, wrong, first.path, declared.line)
+            yield _defect(name, wrong, first.path, declared.line)
 
 
 def _described(operator: Operator) -> Iterator[tuple[Description, list[Signature]]]:
@@ -138,11 +137,12 @@ def _presence(description: Description, declared: list[Attribute] | list[Paramet
 
 
 def _defect(parameter: str, wrong: _Misstatement, declared_in: str, declared_on: int) -> Defect:
-    name, document = code(parameter), wrong.place.path.rpartition("/")[2]
+    name = code(parameter)
     return Defect(
         path=wrong.place.path,
         line=wrong.place.line,
-        subject=f"{document} {parameter} {wrong.kind} {wrong.values}",
+        subject=f"{parameter} {wrong.kind} {wrong.values}",
+        root_cause=f"{wrong.place.path} {wrong.kind}",
         priority=wrong.priority,
         title=Text(f"The description of {name} differs from its declaration", f"{name} 的说明与其声明不一致"),
         body=wrong.body,
@@ -154,10 +154,10 @@ def _defect(parameter: str, wrong: _Misstatement, declared_in: str, declared_on:
     )
 
 
-RULE = grouped_rule(
+RULE = OperatorRule(
     id="documented-attribute-differs",
     category="attr-drift",
     priority="P2",
-    find=find,
+    check=check,
     roles=("readme", "proto", "definition"),
 )

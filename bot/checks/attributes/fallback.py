@@ -10,8 +10,7 @@ that the proto or the definition has.
 from collections.abc import Iterator
 
 from bot.checks.attributes.wording import shown_default, shown_value
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.attribute_reads import AttributeRead, attribute_reads
 from bot.operators.definition import definition_of
@@ -24,10 +23,10 @@ from bot.text import Text, code
 _PLACEHOLDERS = ("", "null", "nullptr", "none", "unknown")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for read in attribute_reads(operator):
         if defect := _defect(operator, read):
-            yield read.index, defect
+            yield defect
 
 
 def _defect(operator: Operator, read: AttributeRead) -> Defect | None:
@@ -47,6 +46,7 @@ def _defect(operator: Operator, read: AttributeRead) -> Defect | None:
         path=read.file.path,
         line=line(fallback),
         subject=f"{attribute.name} {value} {attribute.default}",
+        root_cause=f"{read.signature.path} {attribute.name}",
         title=Text(f"The fallback for {name} is not its default", f"{name} 的兜底值与其默认值不一致"),
         body=Text(
             f"Without the attribute this code uses {here}, but {name} is declared with the default {there}.",
@@ -57,10 +57,10 @@ def _defect(operator: Operator, read: AttributeRead) -> Defect | None:
     )
 
 
-RULE = grouped_rule(
+RULE = OperatorRule(
     id="attribute-fallback-differs",
     category="attr-drift",
     priority="P3",
-    find=find,
+    check=check,
     roles=("definition", "proto", "tiling", "infershape", "host", "graph"),
 )

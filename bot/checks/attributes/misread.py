@@ -3,20 +3,21 @@
 `GetAttrPointer<T>(i)` only casts a pointer, so a float read as an integer, a list read as a number or a bool read as
 eight bytes gives garbage. The cause is a wrong type argument, or an index that an inserted attribute has shifted.
 
-Left alone: integers of another width, pointers that are only tested for null, an index that is also read correctly
-(the code then serves several operators), and operators whose declarations disagree on the order.
+Left alone: integers of another width, pointers that are only tested for null, operators whose declarations disagree on
+the order, and code that seems to serve several operators: it reads that index correctly too, reads it only behind a
+flag, or registers another operator.
 """
 
 import re
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.attribute_reads import AttributeRead, attribute_reads
 from bot.operators.operator import Operator
 from bot.operators.signature import Attribute
-from bot.syntax.nodes import line, text
+from bot.syntax.flow import conditions_at
+from bot.syntax.nodes import line, receiver, text
 from bot.text import Text, code
 
 _READ_AS = (
@@ -30,12 +31,20 @@ _READ_AS = (
 _DECLARABLE = ("List", "Int", "Float", "Bool", "String")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     reads = attribute_reads(operator)
     understood = {read.index for read in reads if _fits(read)}
     for read in reads:
-        if read.attribute and read.index not in understood and read.is_used:
-            yield read.index, _defect(read, read.attribute)
+        if read.attribute and read.index not in understood and read.is_used and not _is_behind_a_flag(read):
+            yield _defect(read, read.attribute)
+
+
+def _is_behind_a_flag(read: AttributeRead) -> bool:
+    """Code that serves several operators tells them apart by a flag."""
+    tests = (condition.node for condition in conditions_at(read.call))
+    return any(
+        test.type in ("identifier", "field_expression") and text(test) != text(receiver(read.call)) for test in tests
+    )
 
 
 def _fits(read: AttributeRead) -> bool:
@@ -52,6 +61,7 @@ def _defect(read: AttributeRead, attribute: Attribute) -> Defect:
         path=read.file.path,
         line=line(read.call),
         subject=f"{attribute.name} {read.type}",
+        root_cause=f"{read.signature.path} {attribute.name}",
         title=Text(
             f"The {declared} attribute {name} is read as {wanted}", f"{declared} 类型的属性 {name} 被当作 {wanted} 读取"
         ),
@@ -67,10 +77,10 @@ def _defect(read: AttributeRead, attribute: Attribute) -> Defect:
     )
 
 
-RULE = grouped_rule(
+RULE = OperatorRule(
     id="attribute-read-as-another-type",
     category="attr-drift",
     priority="P2",
-    find=find,
+    check=check,
     roles=("definition", "proto", "tiling", "infershape", "host", "graph"),
 )

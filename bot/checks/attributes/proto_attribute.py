@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from bot.checks.attributes.pairs import definitions_with_protos
 from bot.checks.attributes.wording import shown_default
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence, Priority
 from bot.operators.operator import Operator
 from bot.operators.signature import Attribute, Signature
@@ -32,12 +31,12 @@ class _Difference(NamedTuple):
     values: str = ""
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for definition, proto in definitions_with_protos(operator):
         for defined in definition.attributes:
             declared = proto.attribute(defined.name)
             if declared and (difference := _difference(defined, declared)):
-                yield (definition.op_type, difference.kind), _defect(definition, proto, defined, declared, difference)
+                yield _defect(definition, proto, defined, declared, difference)
 
 
 def _defect(
@@ -48,6 +47,7 @@ def _defect(
         path=definition.path,
         line=defined.line,
         subject=f"{defined.name} {difference.kind} {difference.values}",
+        root_cause=f"{definition.path} {difference.kind}",
         priority=difference.priority,
         title=Text(
             f"The definition and the proto disagree on attribute {name}", f"算子定义与原型对属性 {name} 的声明不一致"
@@ -117,6 +117,6 @@ def _presence(defined: Attribute, declared: Attribute) -> _Difference | None:
     return _Difference("optional", "P3" if defined.default_text else "P2", body)
 
 
-RULE = grouped_rule(
-    id="attribute-differs-from-proto", category="attr-drift", priority="P2", find=find, roles=("definition", "proto")
+RULE = OperatorRule(
+    id="attribute-differs-from-proto", category="attr-drift", priority="P2", check=check, roles=("definition", "proto")
 )

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from bot.checks.docs.leftovers import Leftover
-from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect, OperatorRule
 from bot.operators.api_headers import api_functions
 from bot.operators.operator import Operator
 from bot.operators.pages import api_pages
@@ -27,10 +27,11 @@ _OWN_NAME = re.compile(
 )
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for leftover in (*_in_headers(operator), *_in_pages(operator)):
         wrong, right = code(leftover.place.text), code(api_of(leftover.right))
         yield leftover.defect(
+            operator,
             Text(f"The description of {right} names {wrong}", f"{right} 的说明中写成了 {wrong}"),
             Text(
                 f"This text describes {right} but sends the reader to {wrong}, which is not one of its two phases.",
@@ -60,6 +61,6 @@ def _foreign_names(text: Passage, described: list[Prototype]) -> Iterator[Leftov
             yield Leftover(name, described[0].api + ending, described[0].place, is_certain=len(own) == 1)
 
 
-RULE = grouped_rule(
-    id="comment-names-another-api", category="doc-drift", priority="P3", find=find, roles=("api", "host", "docs")
+RULE = OperatorRule(
+    id="comment-names-another-api", category="doc-drift", priority="P3", check=check, roles=("api", "host", "docs")
 )

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from bot.checks.grouping import Caused
 from bot.checks.rule import Defect
 from bot.findings import Evidence
+from bot.operators.operator import Operator
 from bot.operators.passage import Passage
 from bot.operators.prototypes import api_of
 from bot.text import Text, code
@@ -18,12 +18,13 @@ class Leftover(NamedTuple):
     """Where the right name stands."""
     is_certain: bool = True
 
-    def defect(self, title: Text, body: Text) -> Caused:
+    def defect(self, operator: Operator, title: Text, body: Text) -> Defect:
         wrong, right = code(self.place.text), code(self.right)
-        return api_of(self.place.text), Defect(
+        return Defect(
             path=self.place.path,
             line=self.place.line,
             subject=f"{self.place.text} {self.right}",
+            root_cause=f"{operator.root} {api_of(self.place.text)}",
             title=title,
             body=body,
             advice=Text(f"Replace {wrong} with {right}.", f"将 {wrong} 改为 {right}。"),

@@ -9,8 +9,7 @@ has, and parameters that are only left undescribed.
 
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.api_headers import api_functions
 from bot.operators.description import Description
@@ -22,7 +21,7 @@ from bot.text import Text, code
 _UNIVERSAL = ("workspace", "workspacesize", "executor", "stream")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for name, function in api_functions(operator).items():
         if name.endswith(FIRST_PHASE):
             yield from _strangers(function.descriptions(), function.prototype)
@@ -35,14 +34,14 @@ def find(operator: Operator) -> Iterator[Caused]:
             yield from _strangers(unknown, shown[name])
 
 
-def _strangers(descriptions: list[Description], prototype: Prototype) -> Iterator[Caused]:
+def _strangers(descriptions: list[Description], prototype: Prototype) -> Iterator[Defect]:
     known = [*_UNIVERSAL, *(argument.stem for argument in prototype.arguments)]
     for description in descriptions:
         stem = stem_of(description.name)
         if not any(
             stem == name or (min(len(stem), len(name)) > 2 and (stem in name or name in stem)) for name in known
         ):
-            yield description.place.path, _defect(description, prototype)
+            yield _defect(description, prototype)
 
 
 def _defect(description: Description, prototype: Prototype) -> Defect:
@@ -52,6 +51,7 @@ def _defect(description: Description, prototype: Prototype) -> Defect:
         path=description.place.path,
         line=description.place.line,
         subject=f"{prototype.name} {description.name}",
+        root_cause=description.place.path,
         title=Text(f"{function} has no parameter {name}", f"{function} 没有参数 {name}"),
         body=Text(
             f"The text describes {name}, but the function takes {real}.",
@@ -62,6 +62,6 @@ def _defect(description: Description, prototype: Prototype) -> Defect:
     )
 
 
-RULE = grouped_rule(
-    id="documented-parameter-unknown", category="doc-drift", priority="P3", find=find, roles=("api", "host", "docs")
+RULE = OperatorRule(
+    id="documented-parameter-unknown", category="doc-drift", priority="P3", check=check, roles=("api", "host", "docs")
 )

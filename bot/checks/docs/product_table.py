@@ -8,8 +8,7 @@ Left alone: chips that are marked as supported without a configuration, since th
 import re
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.definition import definition_of
 from bot.operators.operator import Operator
@@ -27,7 +26,7 @@ _PRODUCTS = {
 _CROSSES = ("×", "✗", "x", "X")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     page = readme(operator)
     rows = (
         [row for table in tables_in(page) for row in table.rows if len(row) == 2 and row[1].plain in _CROSSES]
@@ -38,7 +37,7 @@ def find(operator: Operator) -> Iterator[Caused]:
     for product, mark in rows:
         for chip, pattern in _PRODUCTS.items():
             if definition and chip in definition.chips and pattern.match(product.plain):
-                yield None, _defect(mark, product.plain, definition, chip)
+                yield _defect(mark, product.plain, definition, chip)
 
 
 def _defect(mark: Passage, product: str, definition: Signature, chip: str) -> Defect:
@@ -46,6 +45,7 @@ def _defect(mark: Passage, product: str, definition: Signature, chip: str) -> De
         path=mark.path,
         line=mark.line,
         subject=chip,
+        root_cause=mark.path,
         title=Text(f"The README says that {code(chip)} is not supported", f"README 称不支持 {code(chip)}"),
         body=Text(
             f"The row for {code(product)} has a cross, but the definition registers the operator for {code(chip)}.",
@@ -58,6 +58,6 @@ def _defect(mark: Passage, product: str, definition: Signature, chip: str) -> De
     )
 
 
-RULE = grouped_rule(
-    id="readme-denies-a-chip", category="doc-drift", priority="P3", find=find, roles=("readme", "definition")
+RULE = OperatorRule(
+    id="readme-denies-a-chip", category="doc-drift", priority="P3", check=check, roles=("readme", "definition")
 )

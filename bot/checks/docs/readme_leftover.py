@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from bot.checks.docs.leftovers import Leftover
-from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect, OperatorRule
 from bot.operators.operator import Operator
 from bot.operators.pages import readme
 from bot.operators.passage import Passage
@@ -23,13 +23,14 @@ _CALLED_OPERATOR = re.compile(r"方式调用 ?`?([A-Za-z]\w+)`? ?算子", re.ASC
 _TITLE = re.compile(r"^# +([A-Za-z]\w+)", re.MULTILINE | re.ASCII)
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     page = readme(operator)
     if not page:
         return
     for leftover in (*_mislabelled_links(page), *_foreign_operators(operator, page)):
         wrong, right = code(leftover.place.text), code(leftover.right)
         yield leftover.defect(
+            operator,
             Text(f"The README says {wrong} where it means {right}", f"README 把 {right} 写成了 {wrong}"),
             Text(
                 f"This line is about {right}; {wrong} looks left over from another operator's README.",
@@ -59,6 +60,6 @@ def _overlap(one: str, other: str) -> bool:
     return loosely(one) in loosely(other) or loosely(other) in loosely(one)
 
 
-RULE = grouped_rule(
-    id="readme-names-another-operator", category="doc-drift", priority="P3", find=find, roles=["readme"]
+RULE = OperatorRule(
+    id="readme-names-another-operator", category="doc-drift", priority="P3", check=check, roles=["readme"]
 )

@@ -10,8 +10,7 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.api_headers import api_functions
 from bot.operators.operator import Operator
@@ -25,7 +24,7 @@ _UMBRELLA = re.compile(r"aclnn_(?:ops?_|math\.)")
 _CALL = re.compile(r"=\s*(aclnn\w+GetWorkspaceSize)\s*\(")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for sample in samples(operator):
         includes = [sample.group(match, 1) for match in sample.matches(_INCLUDE)]
         calls = {match[1]: sample.group(match, 1) for match in sample.matches(_CALL)}
@@ -35,7 +34,7 @@ def find(operator: Operator) -> Iterator[Caused]:
             continue
         for header, call in needed.items():
             if header and unused and not _reaches(operator, includes, header):
-                yield header, _defect(unused[-1], header, call, sole=len(includes) == len(needed) == 1)
+                yield _defect(operator, unused[-1], header, call, sole=len(includes) == len(needed) == 1)
 
 
 def _header_for(operator: Operator, function: str, includes: list[Passage]) -> str | None:
@@ -53,12 +52,13 @@ def _reaches(operator: Operator, includes: list[Passage], header: str) -> bool:
     return header in names or any(header in _INCLUDE.findall(operator.code.snapshot.text(path)) for path in own_headers)
 
 
-def _defect(include: Passage, header: str, call: Passage, sole: bool) -> Defect:
+def _defect(operator: Operator, include: Passage, header: str, call: Passage, sole: bool) -> Defect:
     function, wrong, right = code(call.text), code(include.text), code(header)
     return Defect(
         path=include.path,
         line=include.line,
-        subject=f"{basename(include.path)} {header}",
+        subject=header,
+        root_cause=f"{operator.root} {header}",
         title=Text(f"The sample does not include {right}", f"样例没有包含 {right}"),
         body=Text(
             f"It calls {function}, which {right} declares, but includes {wrong}. Copied as it stands, it does not "
@@ -71,10 +71,10 @@ def _defect(include: Passage, header: str, call: Passage, sole: bool) -> Defect:
     )
 
 
-RULE = grouped_rule(
+RULE = OperatorRule(
     id="sample-includes-another-header",
     category="doc-drift",
     priority="P3",
-    find=find,
+    check=check,
     roles=("example", "test", "docs", "api"),
 )

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from bot.checks.docs.leftovers import Leftover
-from bot.checks.grouping import Caused, grouped_rule
+from bot.checks.rule import Defect, OperatorRule
 from bot.operators.operator import Operator
 from bot.operators.pages import samples
 from bot.operators.prototypes import api_of
@@ -22,7 +22,7 @@ _CHECKED_CALL = re.compile(
 )
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     leftovers = (
         Leftover(sample.group(match, "named"), match["called"], sample.group(match, "called"))
         for sample in samples(operator)
@@ -32,6 +32,7 @@ def find(operator: Operator) -> Iterator[Caused]:
     for leftover in leftovers:
         wrong, right = code(leftover.place.text), code(leftover.right)
         yield leftover.defect(
+            operator,
             Text(f"The sample blames {wrong} when {right} fails", f"样例在 {right} 失败时打印的是 {wrong}"),
             Text(
                 f"The status being checked comes from {right}, so the message points whoever runs the sample "
@@ -46,6 +47,6 @@ def _related(called: str, named: str) -> bool:
     return longer.startswith(shorter)
 
 
-RULE = grouped_rule(
-    id="sample-blames-another-call", category="doc-drift", priority="P3", find=find, roles=("example", "test", "docs")
+RULE = OperatorRule(
+    id="sample-blames-another-call", category="doc-drift", priority="P3", check=check, roles=("example", "test", "docs")
 )

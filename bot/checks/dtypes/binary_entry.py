@@ -10,8 +10,7 @@ Left alone: spare entries, files with several such entries (they follow a plan o
 
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.binary_config import BinaryConfig, Section, Slot, binary_configs
 from bot.operators.definition import definition_of
@@ -25,11 +24,11 @@ Key = tuple[Section, int]
 Combination = dict[Key, str]
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for config in binary_configs(operator):
         definition = definition_of(operator, config.op_type)
         if definition and config.chip in definition.chips and '"DtypeByte"' not in config.file.text:
-            yield from ((config.op_type, defect) for defect in _strays(config, definition))
+            yield from _strays(config, definition)
 
 
 def _strays(config: BinaryConfig, definition: Signature) -> Iterator[Defect]:
@@ -89,7 +88,8 @@ def _defect(
     return Defect(
         path=place.path,
         line=place.line,
-        subject=" ".join([config.chip, *listed.values()]),
+        subject=" ".join(listed.values()),
+        root_cause=definition.path,
         title=Text(
             f"This kernel is prebuilt for dtypes that the definition does not combine on {chip}",
             f"该内核的数据类型组合在 {chip} 的算子定义中不存在",
@@ -114,6 +114,6 @@ def _defect(
     )
 
 
-RULE = grouped_rule(
-    id="binary-dtypes-differ", category="dtype-drift", priority="P1", find=find, roles=("config", "definition")
+RULE = OperatorRule(
+    id="binary-dtypes-differ", category="dtype-drift", priority="P1", check=check, roles=("config", "definition")
 )

@@ -11,8 +11,7 @@ import re
 from collections.abc import Iterator
 
 from bot.checks.dtypes.comparison import named
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.definition import definition_of
 from bot.operators.dtypes import Dtypes, dtype_named
@@ -27,7 +26,7 @@ _CHIPS = {"ascend950": re.compile(r"950|910_95|REGBASE|3510"), "ascend910b": re.
 _LAUNCHED = re.compile(r"ADD_TO_LAUNCHER_LIST_AICORE\s*\(\s*(\w+)")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for path in operator.files("api"):
         launched = set(_LAUNCHED.findall(operator.code.text(path))) if path.endswith(".cpp") else set()
         definition = definition_of(operator, launched.pop()) if len(launched) == 1 else None
@@ -35,7 +34,7 @@ def find(operator: Operator) -> Iterator[Caused]:
             assert definition
             for chip, pattern in _CHIPS.items():
                 if pattern.search(variable.name.upper()) and (lacking := _lacking(variable, definition, chip)):
-                    yield variable.name, _defect(path, variable, definition, chip, lacking)
+                    yield _defect(path, variable, definition, chip, lacking)
 
 
 def _dispatch_lists(file: CppFile) -> list[Variable]:
@@ -61,6 +60,7 @@ def _defect(path: str, variable: Variable, definition: Signature, chip: str, lac
         line=nodes.line(variable.node),
         end_line=nodes.end_line(variable.node),
         subject=" ".join([chip, *sorted(lacking)]),
+        root_cause=f"{path} {variable.name}",
         title=Text(
             f"{name} sends {dtypes.en} to a kernel that {code(chip)} lacks",
             f"{name} 把 {dtypes.zh} 分发给 {code(chip)} 上不存在的内核",
@@ -79,6 +79,6 @@ def _defect(path: str, variable: Variable, definition: Signature, chip: str, lac
     )
 
 
-RULE = grouped_rule(
-    id="core-list-exceeds-definition", category="dtype-drift", priority="P2", find=find, roles=("api", "definition")
+RULE = OperatorRule(
+    id="core-list-exceeds-definition", category="dtype-drift", priority="P2", check=check, roles=("api", "definition")
 )

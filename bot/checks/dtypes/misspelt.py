@@ -8,10 +8,8 @@ Left alone: every accepted spelling (FLOAT32, BFLOAT16, fp16, `DT_FLOAT32`), and
 
 import re
 from collections.abc import Iterator
-from posixpath import basename
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.operators.api_headers import api_functions
 from bot.operators.description import Description
 from bot.operators.dtype_prose import Word, respelt
@@ -26,9 +24,9 @@ _ENUMERATOR = re.compile(r"\bDT_\w+", re.ASCII)
 _WIDTH = re.compile(r"\d+")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for word in (*_in_protos(operator), *_in_prose(operator)):
-        yield (word.place.path, word.place.text), _defect(word)
+        yield _defect(word)
 
 
 def _in_protos(operator: Operator) -> Iterator[Word]:
@@ -57,7 +55,8 @@ def _defect(word: Word) -> Defect:
     return Defect(
         path=place.path,
         line=place.line,
-        subject=f"{basename(place.path)} {place.text}",
+        subject=place.text,
+        root_cause=f"{place.path} {place.text}",
         priority="P2" if "TensorType" in place.lines_with("") else "P3",
         title=Text(f"{wrong} is not a dtype", f"{wrong} 不是有效的数据类型"),
         body=Text(f"No dtype has this name. The nearest is {right}.", f"没有这个数据类型，最接近的是 {right}。"),
@@ -66,6 +65,6 @@ def _defect(word: Word) -> Defect:
     )
 
 
-RULE = grouped_rule(
-    id="dtype-misspelt", category="dtype-drift", priority="P3", find=find, roles=("proto", "api", "docs", "readme")
+RULE = OperatorRule(
+    id="dtype-misspelt", category="dtype-drift", priority="P3", check=check, roles=("proto", "api", "docs", "readme")
 )
