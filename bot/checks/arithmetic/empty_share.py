@@ -2,13 +2,14 @@
 
 Reports a divisor that is a quotient of the input's size, such as the rows for each core, in an operator whose host
 code never tests a size or a dimension for zero. Graph mode calls tiling directly, so a test in the aclnn layer does
-not help.
+not help. It is P2 where the documentation rules empty tensors out.
 
-Leaves alone operators that test for an empty input anywhere in their host code, shares that are clamped or tested, and
-the host's `CeilDiv` family as the division itself, which accepts zero.
+Leaves alone operators that test for an empty input anywhere in their host code, those where the probe proves the fault,
+shares that are clamped or tested, and the host's `CeilDiv` family as the division itself, which accepts zero.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -19,6 +20,7 @@ from bot.operators.dataflow.comparisons import Comparison, all_comparisons, is_l
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, name_of
 from bot.operators.dataflow.sizes import ALIGNING, DIVIDING, is_shape_element
+from bot.operators.operator import Operator
 from bot.syntax.nodes import arguments, callee, compact, operator, strip_casts
 from bot.text import Text, code
 
@@ -39,8 +41,18 @@ def check(source: SourceFile) -> Iterator[Defect]:
         and tested_before(division.site).isdisjoint(name_of(step.node) for step in chain)
         and division.is_of_integers(origins)
     ]
-    if found and not emptiness.is_tested(source.path, found[0][1]):
-        yield _defect(*found[0], [division.site for division, _ in found])
+    if source.operator and found and not emptiness.is_tested(source.path, found[0][1]):
+        yield from _unless_proved(source.operator, _defect(*found[0], [division.site for division, _ in found]))
+
+
+def _unless_proved(owner: Operator, defect: Defect) -> Iterator[Defect]:
+    """The probe says the same with a witness, if it can run the tiling. Importing it is slow, so that comes last."""
+    from bot.probe.findings.contract import empty_unsupported
+    from bot.probe.findings.investigation import investigations
+
+    failures = (failure for each in investigations(owner) if each.obstacle is None for failure in each.failures)
+    if not any(trouble.kind == "division" and probe.boundary == "empty" for probe, trouble in failures):
+        yield replace(defect, priority="P2") if empty_unsupported(owner) else defect
 
 
 class _Emptiness:

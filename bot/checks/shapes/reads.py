@@ -22,7 +22,7 @@ class Read(NamedTuple):
     """The input's position, or else the expression that gives it."""
 
 
-def input_of(origins: Origins, shape: Site) -> int | str | None:
+def input_of(origins: Origins, shape: Site, getters: int = 2) -> int | str | None:
     """Which input a shape belongs to. None for anything that may also be an output or a shape built on the spot."""
     found: list[int | str | None] = []
     for source in origins.copies(shape):
@@ -33,7 +33,8 @@ def input_of(origins: Origins, shape: Site) -> int | str | None:
             position = source.at(arguments(node)[0])
             found.append(position.text if (number := origins.constant(position)) is None else number)
         elif node.type != "null":
-            found.append(input_of(origins, source.at(holder)) if holder and name in _SHAPE_OF else None)
+            is_part = name in _SHAPE_OF and getters > 0
+            found.append(input_of(origins, source.at(holder), getters - 1) if holder and is_part else None)
     return found[0] if found and None not in found else None
 
 

@@ -16,8 +16,8 @@ from bot.checks.unset.scalars import is_read, is_unset_scalar
 from bot.findings import Evidence
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import Variable, variables
-from bot.syntax.flow import LOOPS, always_returns, branches_of
-from bot.syntax.nodes import ancestors, contains, field, line, operator, strip_parens, text
+from bot.syntax.flow import LOOPS, always_returns, branches_of, implied
+from bot.syntax.nodes import ancestors, contains, field, line, operator, text
 from bot.text import Text, code
 
 _BRANCHING = ("if_statement", "switch_statement")
@@ -77,10 +77,8 @@ def _falls_out(branch: Node, writes: list[Node]) -> bool:
 
 
 def _selects(condition: Node) -> bool:
-    condition = strip_parens(condition)
-    if operator(condition) in ("||", "&&"):
-        return all(map(_selects, condition.named_children))
-    return operator(condition) == "==" and text(condition.named_children[-1]) not in ("true", "false")
+    tests = [found.node for either in implied(condition, False) for found in implied(either.node, True)]
+    return all(operator(test) == "==" and text(test.named_children[-1]) not in ("true", "false") for test in tests)
 
 
 def _defect(source: SourceFile, variable: Variable, read: Node, choice: Node | None) -> Defect:

@@ -24,21 +24,21 @@ class Supplied(NamedTuple):
     read: Site
 
 
-def supplied(origins: Origins, site: Site) -> Supplied | None:
+def supplied(origins: Origins, site: Site, unwrap: bool = True) -> Supplied | None:
     """Where the caller's value is read, if the expression holds it unchanged and can hold nothing else."""
     sources = [found for found in origins.copies(site) if origins.constant(found) is None]
-    roots = [_root(origins, source) for source in sources]
+    roots = [_root(origins, source, unwrap) for source in sources]
     return roots[0] if roots and all(roots) else None
 
 
-def _root(origins: Origins, site: Site) -> Supplied | None:
+def _root(origins: Origins, site: Site, unwrap: bool) -> Supplied | None:
     node = storage(site.node)
     name, holder = callee(node), receiver(node)
     if name in _ATTRIBUTE_READS | _TENSOR_READS and len(arguments(node)) == 1:
         position = origins.constant(site.at(arguments(node)[0]))
         return Supplied("attribute" if name in _ATTRIBUTE_READS else "tensor", position, site)
-    if name == "GetData" and holder:
-        return supplied(origins, site.at(holder))
+    if name == "GetData" and holder and unwrap:
+        return supplied(origins, site.at(holder), unwrap=False)
     function = site.function
     if node.type == "identifier" and function and function.name.endswith("GetWorkspaceSize"):
         parameter = local_variable(node)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from bot.limits import MAX_MACRO_DEPTH
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site
 from bot.syntax.constants import Evaluator
@@ -21,7 +22,7 @@ class Supposition(Evaluator):
         self._supposed = supposed
 
     def value(self, node: Node | None, depth: int = 0) -> int | None:
-        if node is None:
+        if node is None or depth > MAX_MACRO_DEPTH:
             return None
         bare = strip_casts(node)
         if operator(bare) in ("&&", "||"):
