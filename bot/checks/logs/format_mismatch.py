@@ -7,6 +7,7 @@ Leaves alone formats that are not literals, macros that take no format, and argu
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -81,7 +82,8 @@ def _mistyped(path: str, message: Message, conversion: Conversion, value: Node, 
         advice = Text(
             "Use the conversion for that type, or convert the value.", "请改用与该类型匹配的占位符，或转换参数。"
         )
-    return _defect(path, message, "P2" if conversion.letter == "s" else "P3", title, body, advice)
+    defect = _defect(path, message, "P2" if conversion.letter == "s" else "P3", title, body, advice)
+    return replace(defect, root_cause=f"{path} {title.en}")
 
 
 def _defect(path: str, message: Message, priority: Priority, title: Text, body: Text, advice: Text) -> Defect:

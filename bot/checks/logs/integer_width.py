@@ -1,7 +1,8 @@
 """A 64-bit value is logged with a 32-bit conversion, so the log shows only its lower half.
 
 Gives one finding for a function. Leaves alone differences of sign or spelling (`%ld` against `%zu`), constants, and
-values that are small by nature: ranks, core counts, container sizes and loop counters.
+values that are small by nature: ranks, core counts, container sizes and loop counters, and in debug logs the figures
+of one block or core.
 """
 
 import re
@@ -18,6 +19,7 @@ from bot.syntax.nodes import callee, end_line, last_name, line, text
 from bot.syntax.types import type_of
 from bot.text import Text, code
 
+_ON_CHIP = re.compile(r"block|core|tail|loop|ub|factor|mode|type|align", re.IGNORECASE)
 _SMALL = re.compile(
     r"[ijk]|size|Size|GetSize|length|.*(?:[dD]im_?[nN]um|[rR]ank|[iI]dx|[iI]ndex|[cC]ore_?[nN]ums?|ub_?[sS]ize)_?|[A-Z_\d]+"
 )
@@ -36,7 +38,9 @@ def _first_cut(source: SourceFile, message: Message) -> tuple[Conversion, Node] 
         return None
     for conversion, value in zip(message.conversions, message.values, strict=True):
         is_narrow = conversion.letter in "diu" and not conversion.length and conversion.spelling != "*"
-        if is_narrow and not _SMALL.fullmatch(callee(value) or last_name(value)):
+        name = callee(value) or last_name(value)
+        is_trivia = callee(message.call).endswith(("D", "DEBUG")) and _ON_CHIP.search(name)
+        if is_narrow and not is_trivia and not _SMALL.fullmatch(name):
             found = type_of(source.code, source.code.cpp(source.path), value)
             if found and found.integer and found.integer.bits == 64:
                 return conversion, value

@@ -1,6 +1,6 @@
 """A function checks its results for null one after another, and leaves one out.
 
-Compares results of one kind: those of `l0op` calls and the executor's allocations, or those of the context's getters.
+Compares results of one kind: the tensors that `l0op` calls make, or the context's shapes, descriptions or tensors.
 Reports one that is used unchecked where at least twice as many of its kind are checked.
 
 Leaves it alone if its variable, or the same getter call, is checked anywhere else.
@@ -12,30 +12,28 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from bot.checks.null.pointers import Pointer
-from bot.checks.null.scope import checked_requests, request_of, traces_with_null_tests
+from bot.checks.null.scope import checked_requests, is_operation_result, request_of, traces_with_null_tests
+from bot.checks.null.tracing import Trace
 from bot.checks.places import HOST_ROLES, likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
 from bot.syntax.nodes import callee, line, text
 from bot.text import Text, code
 
-_GETTER = re.compile(
-    r"Get(?:Required|Dynamic)?(?:Input|Output)(?:Shape|Desc|Tensor)|GetAttrs|GetCompiled?Info|GetWorkspaceSizes"
-    r"|Get(?:Raw)?TilingData"
-)
-_ALLOCATION = re.compile(r"Alloc(?:Tensor|TensorList|IntArray|Scalar)|ConvertToTensor|CreateView")
-_OPERATION = re.compile(r"l0op::(?!Is|Get|Check)\w+\s*\(")
+_GETTER = re.compile(r"Get(?:Required|Dynamic)?(?:Input|Output)(Shape|Desc|Tensor)")
+_ALLOCATIONS = frozenset({"AllocTensor", "ConvertToTensor", "CreateView"})
+_KINDS = ("operation", "Shape", "Desc", "Tensor")
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
     traces = traces_with_null_tests(source)
     elsewhere = checked_requests(traces)
     for trace in traces:
-        for kind in ("getter", "operation"):
+        for kind in _KINDS:
             results = [
                 (pointer, pointer.origin)
                 for pointer in trace.pointers
-                if pointer.origin and _kind_of(pointer.origin) == kind and not pointer.name.endswith(")")
+                if pointer.origin and _kind_of(pointer, trace) == kind and not pointer.name.endswith(")")
             ]
             checked = [call for pointer, call in results if pointer.tests]
             left_out = [
@@ -49,12 +47,12 @@ def check(source: SourceFile) -> Iterator[Defect]:
                 yield _defect(source.path, *left_out[0], [call for _, call in left_out[1:]], checked[0])
 
 
-def _kind_of(call: Node) -> str | None:
-    name = callee(call)
-    if _GETTER.fullmatch(name):
-        return "getter"
-    is_operation = _OPERATION.match(text(call)) or (_ALLOCATION.fullmatch(name) and "xecutor" in text(call))
-    return "operation" if name and is_operation else None
+def _kind_of(pointer: Pointer, trace: Trace) -> str | None:
+    name = callee(pointer.origin)
+    if getter := _GETTER.fullmatch(name):
+        return getter[1]
+    is_allocation = name in _ALLOCATIONS and "xecutor" in text(pointer.origin)
+    return "operation" if is_allocation or is_operation_result(pointer, trace) else None
 
 
 def _defect(path: str, pointer: Pointer, call: Node, others: list[Node], checked: Node) -> Defect:

@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from bot.checks.null.pointers import Pointer, Use
 from bot.checks.null.reading import is_null
-from bot.checks.null.scope import ATTRIBUTE_GETTER, checked_requests, request_of
+from bot.checks.null.scope import ATTRIBUTE_GETTER, checked_requests, is_operation_result, request_of
 from bot.checks.null.tracing import traces
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
@@ -49,7 +49,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
             (reason, pointer, pointer.origin, use)
             for pointer in trace.pointers
             if pointer.origin and pointer.uses and not pointer.tests and callee(pointer.origin)
-            if (reason := _why_null(source, pointer.origin))
+            if (reason := _FAILS if is_operation_result(pointer, trace) else _why_null(source, pointer.origin))
             and (reason is _FAILS or request_of(pointer.origin) not in checked)
             for use in pointer.uses[:1]
             if not use.earlier and (reason is not _ABSENT or not use.guards)
@@ -72,7 +72,7 @@ def _why_null(source: SourceFile, call: Node) -> _Reason | None:
         return _NOT_PARSED
     if ATTRIBUTE_GETTER.fullmatch(name) and "attr" in target:
         return _NO_ATTRIBUTE
-    if (name in _ALLOCATORS and not target) or (text(call).startswith("l0op::") and not name.startswith("Is")):
+    if name in _ALLOCATORS and not target:
         return _FAILS
     function = called_definition(source.code, source.code.cpp(source.path), call)
     if function and function.return_type.endswith("*"):

@@ -8,9 +8,10 @@ from bot.checks.null.pointers import Pointer
 from bot.checks.null.tracing import Trace, traces
 from bot.checks.rule import SourceFile
 from bot.findings import Priority
-from bot.syntax.nodes import arguments, callee, compact
+from bot.syntax.nodes import arguments, callee, compact, text
 
 ATTRIBUTE_GETTER = re.compile(r"GetAttrPointer|Get(?:List)*(?:Int|Float|Bool|Str)")
+_OPERATION = re.compile(r"l0op::(?!Is|Get|Check)\w+\s*\(")
 _FRAMEWORK_CONTEXT = re.compile(r"\w*(?:context|ctx)_?", re.IGNORECASE)
 
 
@@ -31,6 +32,14 @@ def is_checked_by_callers(pointer: Pointer, trace: Trace, everything: list[Trace
 def priority_of(pointer: Pointer) -> Priority:
     """A call can return null today. A parameter or member may be tested only out of caution."""
     return "P2" if pointer.origin and not _FRAMEWORK_CONTEXT.fullmatch(pointer.name) else "P3"
+
+
+def is_operation_result(pointer: Pointer, trace: Trace) -> bool:
+    """Whether it is the one tensor that an `l0op` call makes. Some return a tuple or an array of them instead."""
+    if not callee(pointer.origin) or not _OPERATION.match(text(pointer.origin)):
+        return False
+    name = re.escape(pointer.name)
+    return not re.search(rf"get<\w+>\({name}\)|\b{name}[.\[]", text(trace.function.body))
 
 
 def request_of(call: Node) -> tuple[str, ...]:

@@ -290,7 +290,7 @@ class _Walk:
                 return same, path
             if split[0] is not split[1]:
                 path = replace(path, flags=path.flags | {pointer: Flag.of(*split)})
-        if value and (value.type in _AGGREGATES or callee(value) in _PACKS):
+        if value and _is_pack(value):
             pointer.holds = list(self._mentioned(value, path))
         self._trace.pointers.append(pointer)
         return pointer, path
@@ -311,17 +311,16 @@ class _Walk:
             for pointer in pointers[:2]:
                 path = self._use(pointer, (self._site(call),), path)
             return path, path
+        for pack in filter(_is_pack, given):
+            self._vouch_for(pack, path)
         if target := nodes.receiver(call):
-            self._pointer(target, path)
+            self._unpack(name_of(target) or "", path)
         doubtful = [pointer and pointer not in path.safe and pointer.name not in self._numbers for pointer in pointers]
         self._trace.calls.append((name, tuple(map(bool, doubtful))))
         function = called_definition(self._tracer.code, self._function.file, call) if any(doubtful) else None
         inner = self._tracer.trace(function) if function else None
         if inner:
             return self._enter(call, inner, pointers, path)
-        for argument in given:
-            if argument.type in _AGGREGATES:
-                self._vouch_for(argument, path)
         for pointer in filter(None, pointers):
             pointer.is_vouched_for |= pointer not in path.safe
         return path, path
@@ -360,14 +359,17 @@ class _Walk:
         name = name_of(node)
         if name is None:
             return None
-        # Whatever looks into a struct may check the pointers that were packed into it.
-        holder = path.values.get(root_of(name))
-        for held in holder.holds if holder else ():
-            held.is_vouched_for = True
+        self._unpack(name, path)
         pointer = self._named(name, path)
         if name.endswith(")") and pointer.origin is None:
             pointer.origin, pointer.guards = strip_casts(node), path.guards
         return pointer
+
+    def _unpack(self, name: str, path: Path) -> None:
+        """Whatever looks into a struct may check the pointers that were packed into it."""
+        holder = path.values.get(root_of(name))
+        for held in holder.holds if holder else ():
+            held.is_vouched_for = True
 
     def _named(self, name: str, path: Path) -> Pointer:
         if name not in path.values and name not in self._unassigned:
@@ -384,3 +386,7 @@ class _Walk:
 
     def _site(self, node: Node) -> Site:
         return Site(self._function.file.path, nodes.line(node), self._function.name)
+
+
+def _is_pack(node: Node) -> bool:
+    return node.type in _AGGREGATES or callee(node) in _PACKS

@@ -12,5 +12,8 @@ aclnnStatus Compute(const aclTensor* self, aclTensor* out, aclOpExecutor* execut
         result = l0op::Cast(blended, DT_FLOAT16, executor);
     }
     CHECK_RET(result != nullptr, ACLNN_ERR_INNER_NULLPTR);
-    return Store(result, out);
+    auto parts = l0op::Split(result, executor);
+    CHECK_RET(parts[0] != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    auto sorted = l0op::Sort(parts[0], executor);
+    return Store(std::get<0>(sorted), out);
 }

@@ -69,3 +69,16 @@ aclnnStatus aclnnBlendModeGetWorkspaceSize(const aclTensor* offsetOptional, int 
     CHECK_RET(mode == AFFINE, ACLNN_ERR_PARAM_INVALID);
     return Launch(offsetOptional->GetDataType());
 }
+
+static aclnnStatus CheckPair(TensorPair pair, const aclTensor* out)
+{
+    CHECK_RET(std::get<0>(pair) != nullptr && out != nullptr, ACLNN_ERR_PARAM_NULLPTR);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclnnBlendTiedGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out)
+{
+    auto ret = CheckPair(std::tie(self, other), out);
+    CHECK_RET(ret == ACLNN_SUCCESS, ret);
+    return Launch(self->GetDataType());
+}
