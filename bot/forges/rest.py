@@ -56,6 +56,8 @@ class _ListedPull(Item, Authored):
     merge_commit_sha: str | None = None
 
 
+# Loading the certificates takes longer than most jobs do, so it is done once.
+_TLS = httpx2.create_ssl_context()
 _Shape = TypeVar("_Shape")
 _Item = TypeVar("_Item", bound=Item)
 
@@ -68,7 +70,7 @@ class RestForge(Forge):
         super().__init__(host, repository)
         self.root = f"/repos/{repository}"
         headers = {"Authorization": f"Bearer {host.token}"} if host.token else {}
-        self._client = httpx2.Client(base_url=host.api_url, headers=headers, timeout=TIMEOUT_SECONDS)
+        self._client = httpx2.Client(base_url=host.api_url, headers=headers, timeout=TIMEOUT_SECONDS, verify=_TLS)
 
     def close(self) -> None:
         self._client.close()

@@ -1,6 +1,7 @@
 """Runs jobs on DBOS. A job may run more than once, so each has to be safe to repeat."""
 
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ import sqlalchemy as sa
 from dbos import DBOS, Debouncer, SetEnqueueOptions, SetWorkflowID
 
 from bot.errors import InputError
+from bot.findings import fingerprint_of
 from bot.forges.errors import UnavailableError
 from bot.jobs.database import is_postgres
 from bot.jobs.identity import Identity
@@ -97,10 +99,18 @@ class Worker:
             self._enqueue(job)
 
     def submit_when_quiet(self, job: Job, seconds: float) -> None:
-        """Stored when this returns. Jobs on one subject that follow each other this closely become one."""
+        """Stored when this returns. Equal jobs that follow each other this closely become one.
+
+        So do equal jobs that wait in the queue together, which suits only a job that looks at the world when it starts.
+        """
+        name = fingerprint_of(job.payload)
+        if DBOS.list_workflows(
+            workflow_id_prefix=name, status="ENQUEUED", limit=1, load_input=False, load_output=False
+        ):
+            return
         debouncer = Debouncer.create(self._run_job, queue=job.queue, debounce_timeout_sec=_LONGEST_DEBOUNCE_SECONDS)
-        with SetEnqueueOptions(queue_partition_key=job.subject):
-            debouncer.debounce(job.subject, seconds, job.model_dump_json())
+        with SetWorkflowID(f"{name}-{secrets.token_hex(4)}"), SetEnqueueOptions(queue_partition_key=job.subject):
+            debouncer.debounce(name, seconds, job.model_dump_json())
 
     def backlog(self) -> dict[str, int]:
         """How many jobs are waiting, running and failed, on all workers together."""
