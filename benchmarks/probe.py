@@ -17,7 +17,7 @@ from pathlib import Path
 
 from bot.change.repository import Repository
 from bot.change.snapshot import Snapshot
-from bot.checks.catalogue import all_rules
+from bot.checks.catalogue import bundled_rules
 from bot.checks.rule import Defect, OperatorRule
 from bot.operators.layout import operator_root
 from bot.operators.operator import Operator
@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--witnesses", type=Path, help="write every finding here, one JSON object a line")
     options = parser.parse_args()
 
-    rules = [rule for rule in all_rules() if isinstance(rule, OperatorRule) and ".probe." in rule.check.__module__]
+    rules = [rule for rule in bundled_rules() if isinstance(rule, OperatorRule) and ".probe." in rule.check.__module__]
     counts: Counter[str] = Counter()
     misses: list[str] = []
     found, seconds = [], {}
