@@ -17,9 +17,10 @@ from bot.checks.arithmetic.divisions import Division, divisions, tested_before
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import origins_for, other_sites
 from bot.operators.dataflow.comparisons import Comparison, all_comparisons, is_loop_condition
+from bot.operators.dataflow.estimates import ALIGNING, DIVIDING
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, name_of
-from bot.operators.dataflow.sizes import ALIGNING, DIVIDING, is_shape_element
+from bot.operators.dataflow.sizes import is_shape_element
 from bot.operators.operator import Operator
 from bot.syntax.nodes import arguments, callee, compact, operator, strip_casts
 from bot.text import Text, code

@@ -13,8 +13,9 @@ from collections.abc import Iterator
 from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, size_origin
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import grouped, other_sites, sizes_for
+from bot.operators.dataflow.estimates import ELEMENTS, UB_BYTES, Size
 from bot.operators.dataflow.sites import Site, is_field, name_of, storage
-from bot.operators.dataflow.sizes import ELEMENTS, UB_BYTES, Size, Sizes, factors
+from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.includes import operator_folder
 from bot.syntax.nodes import operator, strip_casts
 from bot.text import Text, code

@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, size_origin
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import other_sites, related, sizes_for
+from bot.operators.dataflow.estimates import DIVIDING, ELEMENTS, Size
 from bot.operators.dataflow.sites import Site
-from bot.operators.dataflow.sizes import DIVIDING, ELEMENTS, Size, Sizes, factors
+from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.logs import is_log_name
 from bot.syntax.nodes import ancestors, callee, operator
 from bot.text import Text, code

@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from bot.findings import Evidence
 from bot.operators.dataflow.comparisons import Comparison
+from bot.operators.dataflow.estimates import Size
 from bot.operators.dataflow.sites import Site, Write, name_of, writes_by_name
-from bot.operators.dataflow.sizes import Size, Sizes, factors
+from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import variables
 from bot.syntax.integers import IntegerType, integer_type

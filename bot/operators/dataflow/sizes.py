@@ -6,8 +6,6 @@ This is an estimate from below. What cannot be followed has no size, and neither
 import re
 from collections.abc import Iterable
 from functools import cache
-from math import prod
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -18,6 +16,18 @@ from bot.operators.dataflow.comparisons import (
     is_loop_condition,
     loop_bound,
     rejections,
+)
+from bot.operators.dataflow.estimates import (
+    ALIGNING,
+    CORES,
+    DIMENSION,
+    DIVIDING,
+    ELEMENTS,
+    UB_BYTES,
+    Size,
+    combined,
+    largest,
+    result_of,
 )
 from bot.operators.dataflow.origins import Origins, origins_of
 from bot.operators.dataflow.sites import NAMES, Site, Write, name_of, names_in, storage
@@ -38,13 +48,8 @@ from bot.syntax.nodes import (
 )
 from bot.syntax.types import type_of
 
-# Two dimensions of this length still fit in 32 bits: it takes three, or a whole tensor, to overflow.
-DIMENSION = 2**15
-ELEMENTS = 2**33
-UB_BYTES = 192 * 1024
-CORES = 48
 _ELEMENT_BYTES = 4
-_SMALLEST_TILE = 512
+_WELL_WITHIN_32_BITS = 2**29
 _MAX_DEPTH = 60
 
 _COUNTS = frozenset({"GetShapeSize", "NumElements", "Numel"})
@@ -55,20 +60,10 @@ _CHIP_CALLS = {
     "GetSizeByDataType": _ELEMENT_BYTES,
     "GetUbBlockSize": 32,
 }
-DIVIDING = re.compile(r"(?:Get|Safe)?(?:Ceil|Floor)_?Div\w*|Div(?:Ceil|Up)|CeilA2B|Ceil|GetCeilInt", re.IGNORECASE)
-ALIGNING = re.compile(r"(?:Ceil|Floor|Up|Down)?Align(?:Up|Down|ed)?|Round(?:Up|Down)", re.IGNORECASE)
 _NARROW_LIMIT = re.compile(r"max|limit|32|\d{10}|0x\w{8}", re.IGNORECASE)
 _VALIDATING = re.compile(r"check|valid|verify|capable|support", re.IGNORECASE)
 _SIDE_INPUT = re.compile(r"gamma|beta|bias|scale|mean|rstd", re.IGNORECASE)
 _ON_CHIP_NAME = re.compile(r"(?:\A|_)(?:ub|tile)|Ub(?![a-z])|UB|Tile")
-
-
-class Size(NamedTuple):
-    value: int
-    reads: tuple[Site, ...] = ()
-    """The reads of dimensions and element counts that make it large. None for a size that the chip fixes."""
-    is_exact: bool = True
-    """False where an unknown factor or term was left out."""
 
 
 class Sizes:
@@ -128,11 +123,11 @@ class Sizes:
                 return Size(_ELEMENT_BYTES)
             case "binary_expression":
                 left, right = (self.of(site.at(side)) for side in (node.named_children[0], node.named_children[-1]))
-                return _combined(operator(node), left, right)
+                return combined(operator(node), left, right)
             case "conditional_expression":
-                return _largest([self.reached(site.at(arm)) for arm in node.named_children[1:]])
+                return largest([self.reached(site.at(arm)) for arm in node.named_children[1:]])
             case "initializer_list" | "argument_list":
-                return _largest([self.of(site.at(part)) for part in node.named_children])
+                return largest([self.of(site.at(part)) for part in node.named_children])
             case "call_expression" if not callee(node).startswith("get_"):
                 return self._call(site)
             case "subscript_expression" if is_shape_element(self.origins, site):
@@ -150,12 +145,12 @@ class Sizes:
             return Size(_CHIP_CALLS[name])
         given = arguments(site.node)
         if len(given) == 2 and (name.lower() in ("min", "max") or DIVIDING.fullmatch(name) or ALIGNING.fullmatch(name)):
-            return _helper(name, self.of(site.at(given[0])), self.of(site.at(given[1])))
+            return result_of(name, self.of(site.at(given[0])), self.of(site.at(given[1])))
         # A function that many callers share would mix their arguments up.
         functions = self.origins.definitions(site)
         if any(function.parameters and len(self.origins.callers(function)) > 1 for function in functions):
             return None
-        return _largest([self.reached(write.value) for write in self.origins.writes(site)])
+        return largest([self.reached(write.value) for write in self.origins.writes(site)])
 
     def _variable(self, site: Site) -> Size | None:
         if bound := loop_bound(site.node):
@@ -167,12 +162,12 @@ class Sizes:
         free = (
             write for write in writes if write.operator == "=" and (write not in clamps or callee(write.value.node))
         )
-        size = _largest([self.reached(write.value) for write in free])
+        size = largest([self.reached(write.value) for write in free])
         for write in writes:
             if write.operator != "=":
-                size = _combined(write.operator[0], size, self.step(write))
+                size = combined(write.operator[0], size, self.step(write))
         for clamp in clamps:
-            size = _helper("min", size, self.of(clamp.value))
+            size = result_of("min", size, self.of(clamp.value))
         return None if size and size.reads and self._is_limited(site, size) else self._stored(site, size)
 
     def _is_limited(self, site: Site, size: Size) -> bool:
@@ -194,7 +189,7 @@ class Sizes:
         """A value that its type cannot hold is that store's fault. Later uses see one that fits with room to spare."""
         integer = self.origins.integer(site) if size and size.value > 255 else None
         if size and integer and size.value > integer.max:
-            return size._replace(value=2**29) if integer.bits == 32 and size.reads else None
+            return size._replace(value=_WELL_WITHIN_32_BITS) if integer.bits == 32 and size.reads else None
         return size
 
     def _is_kept_small(self, site: Site, size: Size, callers: int = 2) -> bool:
@@ -273,41 +268,3 @@ def _is_clamp(write: Write) -> bool:
         name_of(found.left) == name and found.sign in (">", ">=") for found in comparisons(implied(tested, True))
     )
     return bool(name) and (is_tested or (callee(value).lower() == "min" and name in names_in(value)))
-
-
-def _largest(sizes: list[Size | None]) -> Size | None:
-    """Of a value's alternatives. Where one is a buffer's worth, a larger one is for inputs that fit in the buffer."""
-    known = [size for size in sizes if size]
-    if not known:
-        return None
-    buffered = [size for size in known if not size.reads and size.value >= _SMALLEST_TILE]
-    largest = max(buffered or known, key=lambda size: size.value)
-    return largest._replace(is_exact=largest.is_exact and len(known) == len(sizes))
-
-
-def _helper(name: str, first: Size | None, second: Size | None) -> Size | None:
-    if name.lower() == "min":
-        return min(first, second, key=lambda size: size.value) if first and second else None
-    if name.lower() == "max":
-        return max(filter(None, (first, second)), key=lambda size: size.value, default=None)
-    return _combined("/", first, second) if DIVIDING.fullmatch(name) else first
-
-
-def _combined(sign: str, left: Size | None, right: Size | None) -> Size | None:
-    known = [size for size in (left, right) if size]
-    reads = tuple(dict.fromkeys(read for size in known for read in size.reads))
-    is_exact = len(known) == 2 and all(size.is_exact for size in known)
-    if sign == "*" and known:
-        value = prod(max(size.value, 1) for size in known)
-        # However many of its dimensions are multiplied, a tensor has to fit in memory.
-        is_volume = len(known) == 2 and all(size.reads for size in known)
-        return Size(min(value, max(ELEMENTS, *(size.value for size in known))) if is_volume else value, reads, is_exact)
-    if sign == "+" and known:
-        return Size(sum(size.value for size in known), reads, is_exact)
-    if left is None or right is None or not right.is_exact or right.value <= 0:
-        return None
-    if sign == "-" and right.value <= left.value // 2:
-        return left._replace(value=left.value - right.value)
-    if sign == "/":
-        return left._replace(value=max(left.value // right.value, 1))
-    return None

@@ -1,7 +1,8 @@
 import pytest
 
+from bot.operators.dataflow.estimates import CORES, DIMENSION, ELEMENTS, UB_BYTES
 from bot.operators.dataflow.sites import Site
-from bot.operators.dataflow.sizes import CORES, DIMENSION, ELEMENTS, UB_BYTES, sizes_of
+from bot.operators.dataflow.sizes import sizes_of
 from bot.syntax.nodes import arguments
 from tests.support.operators import operator_with
 
