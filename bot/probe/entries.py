@@ -26,7 +26,7 @@ from bot.probe.sdk.platform import Platform
 from bot.probe.sdk.templates import TemplateKey
 from bot.syntax.nodes import arguments, callee, line, template_arguments, text
 
-MAX_ENTRY_STEPS = 300_000
+MAX_OPERATOR_STEPS = 400_000
 _GENERATION = re.compile(r"arch\d\d")
 
 
@@ -47,7 +47,7 @@ class Registration:
     @property
     def is_spent(self) -> bool:
         """Whether further inputs should be left untried. Steps, unlike seconds, give the same answer everywhere."""
-        return self.steps > MAX_ENTRY_STEPS
+        return self.steps > MAX_OPERATOR_STEPS // len(tiling_entries(self.operator))
 
     def _invoke(self, link: str, context: NodeContext) -> Value:
         """Calls the function that a link of the chain registers."""

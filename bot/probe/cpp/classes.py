@@ -281,6 +281,10 @@ class Class(Type):
         return offsets
 
     def layout(self) -> tuple[int, int] | None:
+        return self._layout
+
+    @cached_property
+    def _layout(self) -> tuple[int, int] | None:
         if len(self.offsets) < len(self.all_fields):
             return None
         layouts = [(offset, member.type.layout() or (0, 1)) for member, offset in self.offsets.items()]

@@ -48,8 +48,16 @@ def meaning(scope: Scope, node: Node) -> Meaning:
     """None for a name that nothing defines."""
     parts = parts_of(node)
     if len(parts) == 1:
-        return _applied(scope, _unqualified(scope, parts[0].name), parts[0])
+        return _simple(scope, parts[0])
     return _qualified(scope, parts)
+
+
+def _simple(scope: Scope, part: Part) -> Meaning:
+    found = _unqualified(scope, part.name)
+    if part.template and isinstance(found, Class):
+        # Inside a class template its bare name means this instance, and with arguments it means the template.
+        found = _global(scope, (), part.name) or found
+    return _applied(scope, found, part)
 
 
 def _unqualified(scope: Scope, name: str) -> Meaning:
@@ -72,7 +80,7 @@ def _qualified(scope: Scope, parts: Sequence[Part]) -> Meaning:
     if len(outer) > 1:
         container = _qualified(scope, outer)
     elif outer[0].name not in _LIBRARY_NAMESPACES:
-        container = _applied(scope, _unqualified(scope, outer[0].name), outer[0])
+        container = _simple(scope, outer[0])
     else:
         container = None
     if isinstance(container, Class):

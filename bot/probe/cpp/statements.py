@@ -18,6 +18,7 @@ from bot.syntax.declarations import Variable, variables
 from bot.syntax.nodes import field, text, walk
 
 BREAK, CONTINUE, RETURN = "break", "continue", "return"
+_BYTES_PER_STEP = 100
 _FAILURE = re.compile(rb"FAILED|LOGE|return false")
 _FIRST_WORD = re.compile(rb"\w*")
 
@@ -28,9 +29,15 @@ def _nothing(frame: Frame) -> None:
     return None
 
 
+def _cost(node: Node) -> int:
+    """One step, and more for a long statement. Nested statements are paid for when they run."""
+    end = field(node, "consequence") or field(node, "body") or (node if node.type == "compound_statement" else None)
+    return 1 + ((end.start_byte if end else node.end_byte) - node.start_byte) // _BYTES_PER_STEP
+
+
 def _sequence(scope: Scope, nodes: Sequence[Node]) -> Execute:
     """Each statement is compiled when it is first reached, in order, so it sees the declarations before it."""
-    machine, cost = scope.program.machine, len(nodes)
+    machine, count, cost = scope.program.machine, len(nodes), sum(map(_cost, nodes))
     steps: list[Execute] = []
 
     def run(frame: Frame) -> str | None:
@@ -40,7 +47,7 @@ def _sequence(scope: Scope, nodes: Sequence[Node]) -> Execute:
             if leaving := step(frame):
                 return leaving
             done += 1
-        while done < cost:
+        while done < count:
             # A recursive call may have compiled further in the meantime.
             if done == len(steps):
                 steps.append(scope.statement(nodes[done]))
@@ -250,14 +257,18 @@ def _loop(scope: Scope, node: Node) -> Execute:
         first = scope.value(start) if start else _nothing
     condition, at = _condition(scope, field(node, "condition")), _condition_site(scope, node)
     advance, body = scope.value(update) if update else _nothing, _deferred(scope, field(node, "body"))
-    tests_first, machine = node.type != "do_statement", scope.program.machine
+    tests_first, machine, cost = (
+        node.type != "do_statement",
+        scope.program.machine,
+        _cost(node if node.type != "do_statement" else node.named_children[-1]),
+    )
 
     def run(frame: Frame) -> str | None:
         first(frame)
         if tests_first and not decided(condition(frame), at):
             return None
         while True:
-            machine.spend(1)
+            machine.spend(cost)
             leaving = body(frame)
             if leaving is BREAK or leaving is RETURN:
                 return None if leaving is BREAK else leaving

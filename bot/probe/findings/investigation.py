@@ -1,11 +1,12 @@
 """Runs one tiling entry on all its inputs."""
 
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from bot.operators.operator import Operator, operator_fact
 from bot.probe.cpp.machine import Place
-from bot.probe.entries import TilingEntry, tiling_entries
+from bot.probe.entries import MAX_OPERATOR_STEPS, TilingEntry, tiling_entries
 from bot.probe.findings.troubles import Trouble, is_paired, troubles
 from bot.probe.findings.wording import where, why_uncertain
 from bot.probe.inputs.baselines import Baselines, baselines
@@ -70,7 +71,9 @@ class Investigation:
     @cached_property
     def contradicted_test(self) -> UnitTest | None:
         """A test whose expectation the interpreter does not meet. Its model of this operator is then not trusted."""
-        return next((test for test in tests_of(self.entry) if test.is_contradicted_by(test.replay(self.entry))), None)
+        limit = self.entry.steps + MAX_OPERATOR_STEPS
+        affordable = takewhile(lambda _: self.entry.steps < limit, tests_of(self.entry))
+        return next((test for test in affordable if test.is_contradicted_by(test.replay(self.entry))), None)
 
     @cached_property
     def obstacle(self) -> Text | None:

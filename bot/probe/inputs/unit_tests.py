@@ -24,6 +24,7 @@ from bot.probe.sdk.platform import Platform
 from bot.syntax.declarations import Function
 from bot.syntax.nodes import arguments, callee, text
 
+MAX_TEST_FILES = 6
 MAX_TESTS = 24
 """Of each file, spread evenly over it."""
 _HARNESS_NAMES = frozenset([*HARNESS.functions, *HARNESS.types])
@@ -67,7 +68,7 @@ def tests_of(entry: TilingEntry) -> list[UnitTest]:
 
 @operator_fact
 def _sampled_tests(operator: Operator) -> list[UnitTest]:
-    return [test for path in test_files(operator) for test in read_tests(operator, path, MAX_TESTS)]
+    return [test for path in test_files(operator)[:MAX_TEST_FILES] for test in read_tests(operator, path, MAX_TESTS)]
 
 
 def read_tests(operator: Operator, path: str, limit: int) -> Iterator[UnitTest]:
