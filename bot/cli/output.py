@@ -24,13 +24,7 @@ def print_report(report: Report, output_format: Format) -> None:
         text = render_text(report, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
     else:
         text = render_json(report) if output_format == "json" else render_sarif(report)
-    print_utf8(text)
-
-
-def print_utf8(text: str) -> None:
-    """Whatever the locale says, since other programs read these formats."""
-    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
-    sys.stdout.buffer.flush()
+    print(text)
 
 
 def exit_status(complete: bool, priorities: Iterable[Priority], fail_on: Priority | None) -> int:

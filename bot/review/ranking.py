@@ -56,10 +56,13 @@ def _by_root_cause(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(sorted(findings, key=lambda each: (each.priority, each.path, each.line))):
         groups.setdefault((finding.rule, finding.root_cause or number), []).append(finding)
-    return tuple(
-        replace(first, evidence=(*(Evidence(each.path, each.line, _SAME_FAULT) for each in others), *first.evidence))
-        for first, *others in groups.values()
-    )
+    return tuple(_with_sites(first, others) for first, *others in groups.values())
+
+
+def _with_sites(finding: Finding, others: list[Finding]) -> Finding:
+    """The finding's most telling piece of evidence stays first."""
+    sites = (Evidence(other.path, other.line, _SAME_FAULT) for other in others)
+    return replace(finding, evidence=(*finding.evidence[:1], *sites, *finding.evidence[1:]))
 
 
 def _overlap(first: Finding, second: Finding) -> bool:
