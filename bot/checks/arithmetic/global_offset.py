@@ -1,13 +1,14 @@
 """A kernel computes an offset or a length in global memory in 32 bits.
 
-Reports a 32-bit product, or a 32-bit copy of a 64-bit size, that reaches the index of a `GlobalTensor` or an argument
-of `SetGlobalBuffer`. The tiling fields in it are followed back to the host, and must grow with the whole tensor; where
-they cannot be followed, it takes three run-time factors.
+Reports a 32-bit product, or a 32-bit copy of a 64-bit offset or element count, that reaches the index of a
+`GlobalTensor` or an argument of `SetGlobalBuffer`. Its tiling fields are followed back to the host and must grow with
+the whole tensor; where only some can be followed, it takes three run-time factors. A buffer's length alone is P2.
 
-Leaves alone offsets into on-chip buffers, sizes that the host clamps or has narrowed itself, and operators whose host
+Leaves alone offsets into on-chip buffers, sizes that the host clamps or rejects, and operators whose host
 code holds sizes against a 32-bit limit.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,15 +24,17 @@ from bot.checks.arithmetic.widths import (
 )
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import grouped, other_sites, sizes_for
+from bot.operators.dataflow.estimates import Size
 from bot.operators.dataflow.sites import Site, names_in
 from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.cpp import CppFile
 from bot.syntax.includes import operator_folder
-from bot.syntax.nodes import arguments, contains, field
+from bot.syntax.nodes import ancestors, arguments, callee, field
 from bot.syntax.types import type_of
 from bot.text import Text, code
 
 _FACTORS_OF_A_VOLUME = 3
+_OFFSET = re.compile("offset|start|index|idx", re.IGNORECASE)
 
 
 class _Overflow(NamedTuple):
@@ -54,14 +57,15 @@ def check(source: SourceFile) -> Iterator[Defect]:
     sizes = sizes_for(source)
     file = sizes.origins.file(source.path)
     feeding = _feeding(sizes, file)
-    if not feeding:
-        return
-    found = []
-    losses: list[Product | Store] = [*narrow_products(sizes, file), *narrow_stores(sizes, file)]
-    for loss in losses:
-        use = next((use for value, use in feeding.items() if contains(value.node, loss.site.node)), None)
-        if use and _overflows(sizes, loss):
-            found.append(_Overflow(loss, use))
+
+    def use_of(value: Site) -> Site | None:
+        around = (feeding.get(value.at(node)) for node in (value.node, *ancestors(value.node)))
+        return next(filter(None, around), None)
+
+    products = dict.fromkeys(found for value in feeding for found in narrow_products(sizes, file, value.node))
+    stores = narrow_stores(sizes, file, lambda _, value: use_of(value) is not None) if feeding else []
+    losses: list[Product | Store] = [*products, *stores]
+    found = [_Overflow(loss, use) for loss in losses if _overflows(sizes, loss) and (use := use_of(loss.site))]
     if found and not sizes.minds_32_bits(source.path):
         found.sort(key=lambda overflow: overflow.loss.site.line)
         yield from (_defect(sizes, group) for group in grouped(found, lambda overflow: overflow.cause))
@@ -91,7 +95,7 @@ def _feeding(sizes: Sizes, file: CppFile) -> dict[Site, Site]:
 def _overflows(sizes: Sizes, loss: Product | Store) -> bool:
     if isinstance(loss, Store):
         size = lost_size(sizes, loss)
-        return size is not None and size.is_exact and size.value >= 2**31
+        return size is not None and size.is_exact and size.value >= 2**31 and _spans_the_tensor(loss, size)
     size = sizes.reached(loss.site)
     if size and size.reads and size.value > loss.integer.max:
         return True
@@ -102,6 +106,11 @@ def _overflows(sizes: Sizes, loss: Product | Store) -> bool:
     if from_shape >= 2 and size and any(_is_outermost(sizes, read) for read in size.reads):
         return True
     return len(parts) >= _FACTORS_OF_A_VOLUME and from_shape >= 1 and unknown >= 1
+
+
+def _spans_the_tensor(store: Store, size: Size) -> bool:
+    """An offset or the element count. The length of some axes may be small in every input that this kernel gets."""
+    return _OFFSET.search(store.name) is not None or any(callee(read.node) == "GetShapeSize" for read in size.reads)
 
 
 def _is_outermost(sizes: Sizes, read: Site) -> bool:

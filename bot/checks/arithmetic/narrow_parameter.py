@@ -25,10 +25,18 @@ _FIELDS = {8: re.compile("repeat(?!.*stride)", re.I), 16: re.compile("blockLen",
 
 def check(source: SourceFile) -> Iterator[Defect]:
     sizes = sizes_for(source)
-    stores = (store for store in narrow_stores(sizes, sizes.origins.file(source.path)) if _is_parameter(store))
+    stores = (
+        store
+        for store in narrow_stores(sizes, sizes.origins.file(source.path), _may_be_parameter)
+        if _is_parameter(store)
+    )
     lost = [(store, size) for store in stores if (size := _lost(sizes, store))]
     for group in grouped(lost, lambda found: found[0].integer.bits):
         yield _defect(*group[0], [store for store, _ in group])
+
+
+def _may_be_parameter(name: str, _: Site) -> bool:
+    return any(pattern.search(name) for pattern in _FIELDS.values())
 
 
 def _is_parameter(store: Store) -> bool:

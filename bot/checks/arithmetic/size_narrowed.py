@@ -9,6 +9,8 @@ operators whose host code holds sizes against a 32-bit limit.
 
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, size_origin
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import other_sites, related, sizes_for
@@ -16,7 +18,7 @@ from bot.operators.dataflow.estimates import DIVIDING, ELEMENTS, Size
 from bot.operators.dataflow.sites import Site
 from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.logs import is_log_name
-from bot.syntax.nodes import ancestors, callee, operator
+from bot.syntax.nodes import ancestors, callee, operator, strip_casts
 from bot.text import Text, code
 
 _LARGEST_ELEMENT = 8
@@ -24,7 +26,7 @@ _LARGEST_ELEMENT = 8
 
 def check(source: SourceFile) -> Iterator[Defect]:
     sizes = sizes_for(source)
-    stores = (store for store in narrow_stores(sizes, sizes.origins.file(source.path)) if not _is_incidental(store))
+    stores = narrow_stores(sizes, sizes.origins.file(source.path), _may_be_volume)
     lost = [(store, size) for store in stores if (size := lost_size(sizes, store)) and _is_volume(sizes, store, size)]
     if not lost or sizes.minds_32_bits(source.path):
         return
@@ -32,12 +34,16 @@ def check(source: SourceFile) -> Iterator[Defect]:
         yield _defect(*group[0], [store for store, _ in group])
 
 
-def _is_incidental(store: Store) -> bool:
-    """In a log, a clamp or a rounding helper."""
-    function = store.site.function
-    calls = (callee(outer) for outer in ancestors(store.site.node))
-    is_rounding = function is not None and DIVIDING.fullmatch(function.name) is not None
-    return is_rounding or any(is_log_name(name) or name == "min" for name in calls)
+def _may_be_volume(_: str, value: Site) -> bool:
+    """Not a literal or a share, and not in a log, a clamp or a rounding helper."""
+    function, node = value.function, strip_casts(value.node)
+    if function is None or DIVIDING.fullmatch(function.name) or node.type == "number_literal" or _is_derived(node):
+        return False
+    return not any(is_log_name(name) or name == "min" for name in map(callee, ancestors(node)))
+
+
+def _is_derived(node: Node) -> bool:
+    return operator(node) in ("+", "-", "/", "%") or DIVIDING.fullmatch(callee(node)) is not None
 
 
 def _is_volume(sizes: Sizes, store: Store, size: Size) -> bool:
@@ -52,9 +58,7 @@ def _is_volume(sizes: Sizes, store: Store, size: Size) -> bool:
 def _is_share(sizes: Sizes, part: Site) -> bool:
     size = sizes.of(part)
     is_count_of_cores = size is not None and not size.reads and size.value > _LARGEST_ELEMENT
-    return (
-        is_count_of_cores or operator(part.node) in ("+", "-", "/") or DIVIDING.fullmatch(callee(part.node)) is not None
-    )
+    return is_count_of_cores or _is_derived(part.node)
 
 
 def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:

@@ -1,6 +1,6 @@
 """The two ways in which a size loses its upper bits: a narrow store, and a narrow product."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import ceil, log2, prod
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from bot.syntax.integers import IntegerType, integer_type
 from bot.syntax.nodes import ancestor, callee, cast_parts, field, operator, receiver, strip_casts, text
 from bot.syntax.types import type_of
 from bot.text import Text, code
+
+Wanted = Callable[[str, Site], bool]
 
 
 class Store(NamedTuple):
@@ -39,11 +41,14 @@ class Product(NamedTuple):
     integer: IntegerType
 
 
-def narrow_stores(sizes: Sizes, file: CppFile) -> list[Store]:
-    found = [*_declared(file), *_assigned(sizes, file), *_returned(file), *_counted(file)]
+def narrow_stores(sizes: Sizes, file: CppFile, wanted: Wanted) -> list[Store]:
+    """`wanted` sees each store's name and value first, as finding the type of every target is slow."""
+    found = [*_declared(file), *_assigned(sizes, file, wanted), *_returned(file), *_counted(file)]
     stored = {store.site.node for store in found}
     found += [store for store in _cast(file) if store.site.node not in stored]
-    narrow = (store for store in found if store.integer.bits <= 32 and store.site.function)
+    narrow = (
+        store for store in found if store.integer.bits <= 32 and store.site.function and wanted(store.name, store.site)
+    )
     return sorted(narrow, key=lambda store: store.site.node.start_byte)
 
 
@@ -73,10 +78,10 @@ def _declared(file: CppFile) -> Iterator[Store]:
                 yield from _store(variable.name, integer_type(variable.type), write)
 
 
-def _assigned(sizes: Sizes, file: CppFile) -> Iterator[Store]:
+def _assigned(sizes: Sizes, file: CppFile, wanted: Wanted) -> Iterator[Store]:
     for name, writes in writes_by_name(file).items():
         for write in writes:
-            if name and write.operator in ("=", "*=") and write.value.node.type != "number_literal":
+            if name and write.operator in ("=", "*=") and wanted(name, write.value):
                 yield from _store(name, _type_of_target(sizes, write), write)
 
 
