@@ -37,12 +37,15 @@ class Identity:
 
     def renew(self) -> None:
         """A restart of PostgreSQL drops every lock."""
-        if is_postgres(self._engine):
-            try:
-                self._take(self.name)
-            except sa.exc.SQLAlchemyError:
-                self._connection = None
-                raise
+        if not is_postgres(self._engine):
+            return
+        try:
+            held = self._take(self.name)
+        except sa.exc.SQLAlchemyError:
+            self._connection = None
+            held = self._take(self.name)
+        if not held:
+            raise InputError(f"another worker has taken the name {self.name}")
 
     @contextmanager
     def borrowed(self, name: str) -> Iterator[bool]:

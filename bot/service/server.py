@@ -37,7 +37,7 @@ def serve(setup: Setup, host: str, port: int) -> None:
             facts = {
                 "address": f"{host}:{listener.getsockname()[1]}",
                 "worker": worker.identity.name,
-                "database": engine.url,
+                "database": engine.url.render_as_string(hide_password=True),
                 "forges": [forge.web_url for forge in setup.hosts.values()],
                 "repositories": settings.patterns,
                 "model": setup.model and setup.model.name,

@@ -5,6 +5,7 @@ import queue
 import random
 from contextlib import ExitStack
 
+from tests.support.postgres import PASSWORD
 from tests.support.projects import AUTHOR
 from tests.support.repos import opcritic
 from tests.support.servers import Response, wait_until
@@ -134,5 +135,6 @@ def test_two_workers_on_postgres(gitcode, postgres_url, tmp_path):
         survivor.settle()
         assert_reviewed_once(gitcode, number)
 
+        assert PASSWORD not in survivor.log_text
         twin = opcritic("serve", "--port", 0, env=survivor.environment)
         assert (twin.returncode, "its own OPCRITIC_WORKER_ID" in twin.stderr) == (2, True)

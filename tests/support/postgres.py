@@ -8,10 +8,13 @@ from pathlib import Path
 
 from tests.support.servers import free_port, program, unprivileged_folder, wait_until
 
+# The server trusts everyone; this is there so that a test can see whether it leaks.
+PASSWORD = "database-password"
+
 
 class Postgres:
     def __init__(self, port):
-        self.url = f"postgresql://opcritic@127.0.0.1:{port}"
+        self.url = f"postgresql://opcritic:{PASSWORD}@127.0.0.1:{port}"
 
     def new_database(self):
         import psycopg
