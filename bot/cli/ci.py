@@ -20,6 +20,8 @@ from bot.diagnose.builds.result import BuildDiagnosis
 from bot.diagnose.logs.lines import BLOCK_BYTES
 from bot.errors import InputError
 from bot.render.markdown import Page
+from bot.review.options import Options
+from bot.review.rulebook import load_rulebook
 from bot.review.summary import language_written
 from bot.text import Language
 
@@ -83,6 +85,7 @@ def _on_forge(
 def _explained(
     change: Change, logs: Sequence[Log], model: "ModelSettings | None", language: Language | None
 ) -> tuple[BuildDiagnosis, Language]:
+    language = language or load_rulebook(change.target, Options()).settings.language
     language = language or language_written(change.title, change.description)
     return explain_build(change, logs, model, language), language
 

@@ -114,6 +114,33 @@ def test_a_constant_trips_an_assertion_elsewhere(repo):
     assert outcome(repo) == ("pull-request", [own])
 
 
+RING = "struct Ring {\n    int rank;\n};\ninline int operator+(Ring a, Ring b) { return a.rank + b.rank; }\n"
+RING_USER = '#include "ring.h"\nint Sum(Ring left)\n{\n    return (left + left) * left.rank;\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("edit", "blame"),
+    [
+        (("rank", "order"), "pull-request"),
+        (("    int rank;", "private:\n    friend int operator+(Ring, Ring);\n    int rank;"), "pull-request"),
+        (("b.rank; }", "b.rank;"), "pull-request"),
+        (("operator+", "operator-"), "unknown"),
+    ],
+    ids=["field", "access", "brace", "operator"],
+)
+def test_a_changed_header_is_never_laid_at_the_target_s_door(repo, edit, blame):
+    history(repo, START | {"src/ring.h": RING, "src/sum.cpp": RING_USER}, {"src/ring.h": RING.replace(*edit)})
+    assert outcome(repo)[0] == blame
+
+
+def test_two_compilers_that_write_into_each_other(repo):
+    slips = {"src/a.cpp": "int a = rows;\n", "src/b.cpp": "int b = cores;\n"}
+    history(repo, START, slips)
+    first, second = (part.splitlines(keepends=True) for part in failed_build(repo).split(b"g++ ")[1:3])
+    shuffled = b"".join(line for pair in zip(first, second, strict=False) for line in pair)
+    assert {cause.verdict.blame for cause in causes(repo, shuffled)} == {"pull-request"}
+
+
 def test_a_stricter_flag_is_the_pull_request_s(repo):
     unused = {"src/idle.cpp": "void Idle()\n{\n    int spare;\n}\n"}
     [own] = history(repo, START | unused, {"Makefile": f"FLAGS = -Wall -Werror\n{MAKEFILE}"})

@@ -75,6 +75,9 @@ class CallReader(Protocol):
     def narrowed(self, before: Codebase, old_path: str, after: Codebase, path: str) -> set[str]:
         """The functions of a file that may no longer take every call that they took."""
 
+    def is_shared(self, code: Codebase, path: str, name: str) -> bool:
+        """Whether calls in other files can be traced to what this file declares under the name."""
+
     def suspects(self, code: Codebase, path: str, names: set[str]) -> set[str]:
         """Those of `names` whose calls in a file are worth resolving. Cheap, and may say too much."""
 

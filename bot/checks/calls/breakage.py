@@ -19,7 +19,6 @@ from bot.syntax.languages import language_of
 READERS: dict[str, CallReader] = {"cpp": cpp_calls, "python": python_calls}
 
 _CALLED = re.compile(r"(\w++)\s*+(?:<[^;(){}]*>\s*)?\(")
-_NOT_INCLUDED = (".c", ".cc", ".cpp", ".cxx")
 # Past this many files a name is as common as `Init`, and only the files near its declaration are read.
 _MOST_CALLERS_READ = 60
 
@@ -98,8 +97,8 @@ def _worth_reading(revisions: Revisions) -> dict[str, set[str]]:
             narrowed = _narrowed_by_the_change(revisions, file)
             for name in narrowed | _called_by_the_change(revisions, file):
                 callers.setdefault(name, set()).add(file.path)
-            if not file.path.endswith(_NOT_INCLUDED):
-                shared.update(dict.fromkeys(narrowed, file.path))
+            reader, old_path = reader_of(file.path), file.old_path or file.path
+            shared.update({name: file.path for name in narrowed if reader.is_shared(revisions.base, old_path, name)})
     for name, paths in _mentions(revisions.merged, shared).items() if shared else ():
         callers[name].update(paths)
     return callers
@@ -135,9 +134,10 @@ def _called_by_the_change(revisions: Revisions, file: FileChange) -> set[str]:
 def _mentions(code: Codebase, declared_in: dict[str, str]) -> dict[str, set[str]]:
     """One search of the repository, for the files that name each function and may see its declaration."""
     file_names = {name: posixpath.basename(path).removesuffix(".py") for name, path in declared_in.items()}
-    words = {*declared_in, *file_names.values()}
+    words = {*declared_in, *file_names.values()} - {"__init__"}
+    languages = set(map(language_of, declared_in.values()))
     files_with: dict[str, set[str]] = {word: set() for word in words}
-    for match in code.snapshot.search(sorted(words)):
+    for match in (match for match in code.snapshot.search(sorted(words)) if language_of(match.path) in languages):
         for word in words.intersection(re.findall(r"\w+", match.text) + re.findall(r"[\w.-]+", match.text)):
             files_with[word].add(match.path)
     mentions = {}
@@ -145,7 +145,7 @@ def _mentions(code: Codebase, declared_in: dict[str, str]) -> dict[str, set[str]
         paths = {path for path in files_with[name] if language_of(path) == language_of(declaring)}
         if len(paths) > _MOST_CALLERS_READ:
             home = operator_root(code.snapshot, declaring) or posixpath.dirname(declaring)
-            paths = {path for path in paths if is_within(path, home) or path in files_with[file_names[name]]}
+            paths = {path for path in paths if is_within(path, home) or path in files_with.get(file_names[name], ())}
         mentions[name] = {path for path in paths if _may_see(code, path, declaring)}
     return mentions
 

@@ -50,6 +50,10 @@ def narrowed(before: Codebase, old_path: str, after: Codebase, path: str) -> set
     }
 
 
+def is_shared(code: Codebase, path: str, name: str) -> bool:
+    return not path.endswith((".c", ".cc", ".cpp", ".cxx"))
+
+
 def suspects(code: Codebase, path: str, names: set[str]) -> set[str]:
     counts: dict[str, set[int]] = {}
     for source in code.include_closure(path):

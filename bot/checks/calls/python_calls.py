@@ -42,6 +42,10 @@ def narrowed(before: Codebase, old_path: str, after: Codebase, path: str) -> set
     }
 
 
+def is_shared(code: Codebase, path: str, name: str) -> bool:
+    return not name.startswith("_") and any(found.owner is None for found in signatures(code, path, name))
+
+
 def suspects(code: Codebase, path: str, names: set[str]) -> set[str]:
     file = code.python(path)
     own = [found for found in imports(file) if module_file(code.snapshot, path, found.module)]

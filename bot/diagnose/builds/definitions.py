@@ -38,6 +38,10 @@ def definitions(code: Codebase, path: str) -> list[Definition]:
     return []
 
 
+def definitions_around(code: Codebase, path: str, number: int) -> list[Definition]:
+    return [found for found in definitions(code, path) if found.line <= number <= found.end]
+
+
 def _in_cpp(file: CppFile) -> Iterator[Definition]:
     for function in (*file.prototypes, *file.functions):
         whole = function.node

@@ -1,30 +1,48 @@
 """Weighs how the edits between two trees bear on a failure."""
 
-import posixpath
 import re
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple, get_args
 
 from bot.change.model import FileChange
 from bot.change.snapshot import is_within
-from bot.diagnose.builds.definitions import Definition, definitions
+from bot.diagnose.builds.definitions import definitions, definitions_around
+from bot.diagnose.builds.edits import Edit, edit_of
 from bot.diagnose.builds.locating import Located, is_build_file
 from bot.diagnose.builds.reach import BAD_SYNTAX, NOT_FOUND, Reach
+from bot.diagnose.logs.failure import Site
 from bot.diagnose.logs.wording import identifiers
 from bot.operators.layout import operator_root, role_of
 from bot.syntax.codebase import Codebase
 from bot.syntax.languages import language_of
-from bot.text import Text, code, split_lines
+from bot.text import Text, code
 
 Bearing = Literal["use", "dependency", "possible", "remote"]
 """An edit is where the failure shows, changes what that place depends on, may do so, or is only built along with it."""
 
-_PROSE = re.compile(
-    r"\.(?:md|rst|png|jpg|svg|pdf)$|(?:^|/)(?:docs?/|readme|license|owners|\.gitignore$)", re.IGNORECASE
-)
-_WORD = re.compile(r"[\w.+-]+")
+_PROSE = re.compile(r"\.(?:md|rst|png|jpg|svg|pdf)$|(?:^|/)(?:docs?/|readme|license|owners|\.gitignore$)", re.I)
+_BRINGS_IN_NAMES = re.compile(r"^(?:# ?include|using namespace)", re.MULTILINE)
+_ACCESS = re.compile(r"\b(?:private|protected|public)\b")
+_STRUCTURE = re.compile(r"^\s*#|\b(?:namespace|template|friend|private|protected|public)\b", re.MULTILINE)
+_BUILD_WORD = re.compile(r"[\w.+-]+")
 _WARNING_OPTION = re.compile(r"\[-Werror[=,](?:-W)?([\w+-]+)")
+_FOLDER_BUILD_FILES = ("cmakelists.txt", "makefile", "conftest.py")
 _NEAR_LINES = 2
+
+_FAILING_LINE = Text("adds or changes the failing line", "新增或修改了出错的那一行")
+_LEADS_UP = Text("changes code that leads up to the failing line", "修改了出错行之前的相关代码")
+_NOTED = Text("changes the declaration that the error points to", "修改了报错所指的声明")
+_LOST_INCLUDE = Text(
+    "removes an `#include` or `using` that the failing code saw", "删除了出错代码可见的 `#include` 或 `using`"
+)
+_NEW_ACCESS = Text("changes which members are accessible", "修改了成员的访问权限")
+_SYNTAX_ERROR = Text("leaves a syntax error in a file that is loaded", "在被加载的文件中留下了语法错误")
+_LOADED = Text("changes a file that the failing code loads", "修改了出错代码所加载的文件")
+_BUILD = Text("changes the build configuration", "修改了构建配置")
+_READ_BY_TEST = Text("changes a file that the test reads", "修改了该用例读取的文件")
+_TESTED_OPERATOR = Text("changes the operator under test", "修改了被测算子")
+_MAY_BE_USED = Text("changes a file that the job may use", "修改了该任务可能用到的文件")
 
 
 class Link(NamedTuple):
@@ -40,230 +58,124 @@ class Link(NamedTuple):
         return self.bearing in ("use", "dependency")
 
 
-class Edit(NamedTuple):
-    """One file's change from `before` to the tree that was built."""
-
-    file: FileChange
-    before: Codebase
-    added: dict[int, str]
-    removed: dict[int, str]
-    """Like `added`, without comments and blank lines, but by the new line that they stood before."""
-
-    @property
-    def line(self) -> int:
-        return min((*self.added, *self.removed), default=1)
-
-    @property
-    def text(self) -> str:
-        return "\n".join((*self.added.values(), *self.removed.values()))
-
-
 def links(files: Iterable[FileChange], before: Codebase, located: Located, reach: Reach) -> list[Link]:
     """The strongest first, and one for a file."""
-    found = []
-    for file in files:
-        if link := _loss(file, located) or _link(file, before, located, reach):
-            found.append(link)
-    return sorted(found, key=lambda link: ("use", "dependency", "possible", "remote").index(link.bearing))
+    found = (_loss(file, located) or _link(file, before, located, reach) for file in files)
+    return sorted(filter(None, found), key=lambda link: get_args(Bearing).index(link.bearing))
 
 
 def _loss(file: FileChange, located: Located) -> Link | None:
-    missing = located.failure.missing
-    if not missing or file.status not in ("deleted", "renamed") or not file.old_path:
+    """The file that was not found, or the source of that object file, or a part of that Python package."""
+    if not located.failure.missing or file.status not in ("deleted", "renamed") or not file.old_path:
         return None
-    stem = posixpath.splitext(posixpath.basename(missing))[0] if missing.endswith(".o") else posixpath.basename(missing)
-    folders, name = posixpath.split(file.old_path)
-    if stem not in (name, posixpath.splitext(name)[0], posixpath.basename(folders)):
+    wanted, old = PurePosixPath(located.failure.missing).name.removesuffix(".o"), PurePosixPath(file.old_path)
+    if wanted not in (old.name, old.stem, old.parent.name):
         return None
-    lost = code(file.old_path)
-    return Link("dependency", file.path, 1, Text(f"removes or renames {lost}", f"删除或重命名了 {lost}"))
+    return Link("dependency", file.path, 1, Text(f"removes or renames {code(old)}", f"删除或重命名了 {code(old)}"))
 
 
 def _link(file: FileChange, before: Codebase, located: Located, reach: Reach) -> Link | None:
     reached = file.path in reach.files or file.old_path in reach.files
-    if not reached and _PROSE.search(file.path):
+    may_matter_unseen = is_build_file(file.path) or reach.runs or not located.sites
+    if not reached and (_PROSE.search(file.path) or not may_matter_unseen):
         return None
-    if not reached and not reach.runs and located.sites and not is_build_file(file.path):
-        return None
-    edit = _edit(file, before, located.built)
+    edit = edit_of(file, before, located.built)
     if file.hunks and not edit.text:
         return None
-    if reached and (link := _at_the_site(edit, located, reach)):
-        return link
+    for site in located.sites:
+        if site.path == file.path and (link := _at_the_site(edit, site, located, reach)):
+            return link
     if is_build_file(file.path):
-        return _in_build_file(edit, located, reach)
-    if reached or (reach.runs and language_of(file.path) == "cpp"):
-        link = _in_a_definition(edit, located, reach)
-        if link or reached:
-            return link or _in_the_frame(edit, located, reach)
-    return _elsewhere(edit, located)
+        return _in_a_build_file(edit, located, reach)
+    if reached:
+        return _in_a_definition(edit, reach) or _in_a_loaded_file(edit, located.failure.message, reach)
+    is_linked_in = reach.runs and language_of(file.path) == "cpp"
+    return (_in_a_definition(edit, reach) if is_linked_in else None) or _elsewhere(edit, located)
 
 
-def _edit(file: FileChange, before: Codebase, after: Codebase) -> Edit:
-    old_lines, new_lines = _code_lines(before, file.old_path), _code_lines(after, file.path)
-    added: dict[int, str] = {}
-    removed: dict[int, str] = {}
-    for hunk in file.hunks:
-        position = hunk.start
-        for line in hunk.lines:
-            position = line.new + 1 if line.new else position
-            if line.new and not line.old and (written := new_lines.get(line.new)):
-                added[line.new] = written
-            elif line.old and not line.new and (written := old_lines.get(line.old)):
-                removed[position] = f"{removed.get(position, '')} {written}".strip()
-    # A line whose comment or spacing alone changed.
-    for number in [number for number in added if _bare(added[number]) == _bare(removed.get(number, ""))]:
-        if language_of(file.path) == "cpp" or added[number].rstrip() == removed[number]:
-            del added[number], removed[number]
-    return Edit(file, before, added, removed)
-
-
-def _bare(written: str) -> str:
-    return "".join(written.split())
-
-
-def _code_lines(tree: Codebase, path: str | None) -> dict[int, str]:
-    if not path or not tree.snapshot.exists(path):
-        return {}
-    is_cpp = language_of(path) == "cpp"
-    lines = split_lines(tree.outline(path).code if is_cpp else tree.text(path))
-    return {at: line for at, line in enumerate(lines, 1) if line.strip() and (is_cpp or line.strip()[0] != "#")}
-
-
-def _at_the_site(edit: Edit, located: Located, reach: Reach) -> Link | None:
-    path, bad_syntax = edit.file.path, BAD_SYNTAX.search(located.failure.message)
-    touched = {**edit.removed, **edit.added}
-    for site in (site for site in located.sites if site.path == path):
-        if site.role == "declaration":
-            if site.line in edit.added:
-                return Link(
-                    "dependency",
-                    path,
-                    site.line,
-                    Text("changes the declaration that the error points to", "修改了报错所指的声明"),
-                )
-            continue
-        if site.line in edit.added:
-            return Link("use", path, site.line, Text("adds or changes the failing line", "新增或修改了出错的那一行"))
-        around = [found for found in definitions(located.built, path) if found.line <= site.line <= found.end]
-        start = min((found.line for found in around), default=site.line - _NEAR_LINES)
-        for number, written in touched.items():
-            shares_a_name = reach.runs or not reach.names.isdisjoint(identifiers(written))
-            is_beside = bad_syntax and abs(number - site.line) <= _NEAR_LINES
-            if is_beside or (start <= number <= site.line and shares_a_name):
-                return Link(
-                    "use",
-                    path,
-                    number,
-                    Text("changes code that leads up to the failing line", "修改了出错行之前的相关代码"),
-                )
+def _at_the_site(edit: Edit, site: Site, located: Located, reach: Reach) -> Link | None:
+    if site.role == "declaration":
+        return Link("dependency", site.path, site.line, _NOTED) if site.line in edit.added else None
+    if site.line in edit.added:
+        return Link("use", site.path, site.line, _FAILING_LINE)
+    around = definitions_around(located.built, site.path, site.line)
+    start = min((found.line for found in around), default=site.line - _NEAR_LINES)
+    # A parser notices a slip a line or two late.
+    bad_syntax = BAD_SYNTAX.search(located.failure.message)
+    for number, written in (*edit.added.items(), *edit.removed.items()):
+        shares_a_name = reach.runs or not reach.names.isdisjoint(identifiers(written))
+        if (start <= number <= site.line and shares_a_name) or (bad_syntax and abs(number - site.line) <= _NEAR_LINES):
+            return Link("use", site.path, number, _LEADS_UP)
     return None
 
 
-def _in_a_definition(edit: Edit, located: Located, reach: Reach) -> Link | None:
-    def facts(found: Definition) -> tuple[str, str, str]:
-        return found.name, found.interface, found.body if reach.runs else ""
-
-    old = definitions(edit.before, edit.file.old_path) if edit.file.old_path else []
-    new = definitions(located.built, edit.file.path)
-    kept = set(map(facts, old)) & set(map(facts, new))
-    for found in (*new, *old):
-        if found.name in reach.names and facts(found) not in kept:
-            name, remains = code(found.name), found in new
-            what = Text(f"changes {name}", f"修改了 {name}") if remains else Text(f"removes {name}", f"删除了 {name}")
-            return Link("dependency", edit.file.path, found.line if remains else edit.line, what, found.name)
+def _in_a_definition(edit: Edit, reach: Reach) -> Link | None:
+    old, new = edit.changed_definitions(with_bodies=reach.runs)
+    if found := next((found for found in new if found.name in reach.names), None):
+        name = code(found.name)
+        return Link("dependency", edit.path, found.line, Text(f"changes {name}", f"修改了 {name}"), found.name)
+    if found := next((found for found in old if found.name in reach.names), None):
+        name = code(found.name)
+        return Link("dependency", edit.path, edit.line, Text(f"removes {name}", f"删除了 {name}"), found.name)
     return None
 
 
-def _in_the_frame(edit: Edit, located: Located, reach: Reach) -> Link | None:
+def _in_a_loaded_file(edit: Edit, message: str, reach: Reach) -> Link | None:
     """An edit of a file that the failing code loads, but of nothing that it names."""
-    path, message = edit.file.path, located.failure.message
-    lost_includes = [
-        at for at, written in edit.removed.items() if re.match(r"\s*(?:#\s*include|using namespace)", written)
-    ]
-    if lost_includes and NOT_FOUND.search(message):
-        what = Text(
-            "removes an `#include` or `using` that the failing code relied on",
-            "删除了出错代码所依赖的 `#include` 或 `using`",
-        )
-        return Link("dependency", path, lost_includes[0], what)
-    if _has_syntax_error(located.built, path) and not _has_syntax_error(edit.before, edit.file.old_path):
-        bearing: Bearing = "dependency" if BAD_SYNTAX.search(message) else "possible"
-        return Link(bearing, path, edit.line, Text("leaves a syntax error in this file", "在该文件中留下了语法错误"))
-    spans = [range(found.line, found.end + 2) for found in definitions(located.built, path)]
-    loose = [at for at, written in edit.added.items() if not any(at in span for span in spans)]
-    in_site_file = any(site.path == path for site in located.uses)
-    if (
-        loose
-        or re.search(r"^\s*(?:#|private|protected)", edit.text, re.MULTILINE)
-        or (edit.removed and not in_site_file and _lost_structure(edit))
-    ):
-        return Link(
-            "possible",
-            path,
-            edit.line,
-            Text("changes a file that the failing code loads", "修改了出错代码所加载的文件"),
-        )
-    return (
-        Link("remote", path, edit.line, Text("changes other code in this file", "修改了该文件中的其他代码"))
-        if reach.runs
-        else None
-    )
+    is_lookup = NOT_FOUND.search(message)
+    if is_lookup and (lost := [at for at, written in edit.removed.items() if _BRINGS_IN_NAMES.search(written)]):
+        return Link("dependency", edit.path, lost[0], _LOST_INCLUDE)
+    if _ACCESS.search(message) and _ACCESS.search(edit.text):
+        return Link("dependency", edit.path, edit.line, _NEW_ACCESS)
+    if edit.breaks_the_syntax:
+        return Link("dependency" if BAD_SYNTAX.search(message) else "possible", edit.path, edit.line, _SYNTAX_ERROR)
+    spans = [range(found.line, found.end + 1) for found in definitions(edit.after, edit.path)]
+    if _STRUCTURE.search(edit.text) or any(all(at not in span for span in spans) for at in edit.added):
+        return Link("possible", edit.path, edit.line, _LOADED)
+    # Operators, conversions and base classes are used without being named.
+    takes_something_away = not is_lookup and edit.changed_definitions(with_bodies=False)[0]
+    return Link("remote", edit.path, edit.line, _LOADED) if reach.runs or takes_something_away else None
 
 
-def _lost_structure(edit: Edit) -> bool:
-    return any(re.search(r"\b(?:namespace|template|friend|import)\b", written) for written in edit.removed.values())
-
-
-def _has_syntax_error(tree: Codebase, path: str | None) -> bool:
-    if not path or not tree.snapshot.exists(path) or language_of(path) not in ("cpp", "python"):
-        return False
-    return (tree.cpp(path) if language_of(path) == "cpp" else tree.python(path)).root.has_error
-
-
-def _in_build_file(edit: Edit, located: Located, reach: Reach) -> Link | None:
-    failure, path = located.failure, edit.file.path
-    added, removed = ({*_WORD.findall(" ".join(side.values()))} for side in (edit.added, edit.removed))
-    words = {posixpath.splitext(word)[0] for word in added ^ removed}
-    files = reach.files if failure.kind == "link" else [site.path for site in located.uses]
-    telling = {posixpath.splitext(posixpath.basename(name))[0] for name in (*files, failure.missing or "")}
-    telling |= {
-        f"-l{failure.missing}",
-        *failure.names,
-        *_WORD.findall(failure.message if failure.kind == "configure" and not located.sites else ""),
-    }
-    if warning := _WARNING_OPTION.search(failure.message):
-        telling |= {f"-W{warning[1]}", "-Werror", "-Wall", "-Wextra"}
-    if shared := sorted(words & telling - {""}):
-        word = code(shared[0])
-        return Link(
-            "dependency", path, edit.line, Text(f"changes the build around {word}", f"修改了与 {word} 有关的构建配置")
-        )
-    home = posixpath.dirname(path)
-    is_local = posixpath.basename(path).lower() in ("cmakelists.txt", "makefile", "conftest.py")
-    if (
-        is_local
-        and failure.kind not in ("configure", "link")
-        and located.uses
-        and not any(is_within(site.path, home) for site in located.uses)
-    ):
+def _in_a_build_file(edit: Edit, located: Located, reach: Reach) -> Link | None:
+    added, removed = (set(_BUILD_WORD.findall(" ".join(side.values()))) for side in (edit.added, edit.removed))
+    if shared := {PurePosixPath(word).stem for word in added ^ removed} & _build_words(located, reach):
+        word = code(min(shared))
+        what = Text(f"changes the build around {word}", f"修改了与 {word} 有关的构建配置")
+        return Link("dependency", edit.path, edit.line, what)
+    folder, _, name = edit.path.rpartition("/")
+    governs_only_its_folder = name.lower() in _FOLDER_BUILD_FILES and located.failure.kind in ("compile", "test")
+    if governs_only_its_folder and not any(is_within(site.path, folder) for site in located.uses):
         return None
-    return Link("remote", path, edit.line, Text("changes the build configuration", "修改了构建配置"))
+    return Link("remote", edit.path, edit.line, _BUILD)
+
+
+def _build_words(located: Located, reach: Reach) -> set[str]:
+    """The files, libraries and options by which a build file would refer to what failed."""
+    failure = located.failure
+    files = reach.files if failure.kind == "link" else [site.path for site in located.uses]
+    words = {*files, *failure.names}
+    if failure.missing:
+        words |= {failure.missing, f"-l{failure.missing}"}
+    if failure.kind == "configure":
+        words.update(word for word in _BUILD_WORD.findall(failure.message) if word.startswith("-"))
+    if warning := _WARNING_OPTION.search(failure.message):
+        words |= {f"-W{warning[1]}", "-Werror", "-Wall", "-Wextra"}
+    return {PurePosixPath(word).stem for word in words} - {""}
 
 
 def _elsewhere(edit: Edit, located: Located) -> Link | None:
     """A file that the failing code does not load by any include or import."""
-    path, built = edit.file.path, located.built
-    remote = Link("remote", path, edit.line, Text("changes a file that the job may use", "修改了该任务可能用到的文件"))
+    path, built = edit.path, located.built
     if not located.uses:
-        return remote
+        return Link("remote", path, edit.line, _MAY_BE_USED)
     test = located.uses[-1].path
-    if posixpath.basename(path) in built.text(test):
-        return Link("dependency", path, edit.line, Text("changes a file that the test reads", "修改了该用例读取的文件"))
+    if PurePosixPath(path).name in built.text(test):
+        return Link("dependency", path, edit.line, _READ_BY_TEST)
     operator, tested = operator_root(built.snapshot, path), operator_root(built.snapshot, test)
-    if role_of(path, operator) == "test" or (operator and tested and operator != tested):
+    if role_of(path, operator) == "test" and language_of(path) in ("cpp", "python"):
         return None
-    if operator is not None and operator == tested:
-        return Link("dependency", path, edit.line, Text("changes the operator under test", "修改了被测算子"))
+    if operator and tested:
+        return Link("dependency", path, edit.line, _TESTED_OPERATOR) if operator == tested else None
     is_never_linked = language_of(path) == "python" == language_of(test) or path.endswith((".h", ".hpp"))
-    return None if is_never_linked or edit.file.status == "added" else remote
+    return None if is_never_linked or edit.file.status == "added" else Link("remote", path, edit.line, _MAY_BE_USED)

@@ -84,14 +84,12 @@ def _where_quoted(located: Located, site: Site) -> Site | None:
     """The target may have moved on since the build, and the line with it."""
     if _is_as_quoted(located, site):
         return site
-    # Another process may have written into the end of the quoted line.
-    quoted = " ".join(site.quoted.split())
-    lines = [" ".join(line.split()) for line in located.built.snapshot.lines(site.path)]
-    same = [
-        at
-        for at, line in enumerate(lines, 1)
-        if line == quoted or (at == site.line and line and quoted.startswith(line))
-    ]
+    quoted, there = "".join(site.quoted.split()), "".join(located.source_line(site).split())
+    # A compiler trims a long line, and another process may write into the end of one.
+    if there and (quoted in there or quoted.startswith(there)):
+        return site
+    lines = located.built.snapshot.lines(site.path)
+    same = [at for at, line in enumerate(lines, 1) if "".join(line.split()) == quoted]
     return site._replace(line=min(same, key=lambda at: abs(at - site.line))) if same else None
 
 

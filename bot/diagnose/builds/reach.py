@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bot.diagnose.builds.definitions import Definition, definitions
+from bot.diagnose.builds.definitions import Definition, definitions, definitions_around
 from bot.diagnose.builds.locating import Located
 from bot.diagnose.logs.wording import identifiers
 from bot.diagnose.paths import files_ending_like
@@ -20,7 +20,7 @@ NOT_FOUND = re.compile(
     r"not (?:been )?declared|undeclared|does not name a|no member|not a member|unknown type|incomplete type"
     r"|no type named|^(?:ImportError|NameError|AttributeError)"
 )
-BAD_SYNTAX = re.compile(r"^expected |^stray |unterminated|without #if|^(?:Syntax|Indentation)Error")
+BAD_SYNTAX = re.compile(r"^expected |^stray |unterminated|not allowed here|without #if|^(?:Syntax|Indentation)Error")
 
 
 class Reach(NamedTuple):
@@ -45,15 +45,10 @@ def reach_of(located: Located, head: Codebase, changed: Iterable[str]) -> Reach:
     names = set(failure.names)
     if runs:
         files |= _implementations(built, files)
-        names |= {found.name for site in located.uses for found in _around(built, site.path, site.line)} - {
-            "TEST",
-            "TEST_F",
-        }
+        running = [found for site in located.uses for found in definitions_around(built, site.path, site.line)]
+        # The name of a gtest test is that of its macro, which it shares with every other test.
         names |= {
-            word
-            for site in located.uses
-            for found in _around(built, site.path, site.line)
-            for word in _words(found, True)
+            word for found in running for word in (found.name, *_words(found, runs)) if not word.startswith("TEST")
         }
     if not is_lookup and failure.kind != "link":
         names |= {word for site in located.uses for word in identifiers(located.source_line(site))}
@@ -86,10 +81,6 @@ def _implementations(code: Codebase, files: set[str]) -> set[str]:
         path for stem in stems for suffix in (".cpp", ".cc", ".c") for path in code.snapshot.named(stem + suffix)
     ]
     return set(_loaded(code, [path for path in sources if not files.isdisjoint(code.includes(path))]))
-
-
-def _around(code: Codebase, path: str, line: int) -> list[Definition]:
-    return [found for found in definitions(code, path) if found.line <= line <= found.end]
 
 
 def _followed(code: Codebase, names: set[str], files: set[str], runs: bool) -> set[str]:

@@ -91,8 +91,11 @@ def _is_not_a_new_diagnostic(line: str) -> bool:
 
 
 def _site(diagnostic: re.Match[str], following: list[str]) -> Site:
-    sources = (hit for hit in map(_SOURCE_LINE.match, following[:4]) if hit and hit["line"] == diagnostic["line"])
-    return Site(diagnostic["path"], int(diagnostic["line"]), quoted=next((hit["text"] for hit in sources), ""))
+    quotes = [
+        hit["text"] for hit in map(_SOURCE_LINE.match, following[:6]) if hit and hit["line"] == diagnostic["line"]
+    ]
+    # Of two quotes with this line number, one is from a compiler that ran in parallel.
+    return Site(diagnostic["path"], int(diagnostic["line"]), quoted=quotes[0] if len(set(quotes)) == 1 else "")
 
 
 def _notes(following: list[str]) -> Iterator[Site]:
