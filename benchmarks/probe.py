@@ -45,6 +45,7 @@ def count_runs(investigation: Investigation, counts: Counter[str], misses: list[
             continue
         counts["expected keys, where nothing was assumed"] += 1
         counts["expected keys reproduced"] += not test.is_contradicted_by(run)
+        counts["expected keys missed because the run rejects the test's input"] += run.status == "rejected"
         if test.is_contradicted_by(run):
             found = run.key.number if run.status == "ran" else run.status
             misses.append(f"{test.path}:{test.line} expects {test.recorded.key}, got {found}")

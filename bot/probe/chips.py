@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from bot.errors import InputError
 from bot.settings import ChipOverride
 
-_KB = 1024
+_KB, _MB, _GB = 2**10, 2**20, 2**30
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ class Chip:
     l1_bytes: int = 512 * _KB
     l0_bytes: int = 64 * _KB
     l0c_bytes: int = 128 * _KB
-    l2_bytes: int = 192 * _KB * _KB
+    l2_bytes: int = 192 * _MB
+    memory_bytes: int = 64 * _GB
+    """Inputs that would not fit are not tried."""
 
     @property
     def is_register_based(self) -> bool:
@@ -36,12 +38,12 @@ _OLDER = {"l1_bytes": 1024 * _KB, "l0c_bytes": 256 * _KB}
 CHIPS = {
     chip.name: chip
     for chip in (
-        Chip("ascend950", 3510, 64, 32, 248 * _KB, cache_line_bytes=256, l0c_bytes=256 * _KB, l2_bytes=128 * _KB * _KB),
+        Chip("ascend950", 3510, 64, 32, 248 * _KB, cache_line_bytes=256, l0c_bytes=256 * _KB, l2_bytes=128 * _MB),
         _ASCEND910B,
         replace(_ASCEND910B, name="ascend910_93"),
-        Chip("ascend310p", 2002, 8, 8, 256 * _KB, l2_bytes=16 * _KB * _KB, **_OLDER),
-        Chip("ascend910", 1001, 32, 32, 256 * _KB, l2_bytes=32 * _KB * _KB, **_OLDER),
-        Chip("ascend310b", 3002, 1, 1, 248 * _KB, l1_bytes=1024 * _KB, l2_bytes=4 * _KB * _KB),
+        Chip("ascend310p", 2002, 8, 8, 256 * _KB, l2_bytes=16 * _MB, memory_bytes=24 * _GB, **_OLDER),
+        Chip("ascend910", 1001, 32, 32, 256 * _KB, l2_bytes=32 * _MB, memory_bytes=32 * _GB, **_OLDER),
+        Chip("ascend310b", 3002, 1, 1, 248 * _KB, l1_bytes=1024 * _KB, l2_bytes=4 * _MB, memory_bytes=8 * _GB),
     )
 }
 _FORMER_NAMES = {"ascend910_95": "ascend950"}

@@ -48,7 +48,8 @@ FEATURES = {
     "virtual calls": """
         struct Base { int64_t n = 3; virtual int64_t F() { return n; } int64_t G() { return F() * 10 + n; } };
         struct Derived : Base { int64_t n = 5; int64_t F() override { return n + Base::F(); } };
-        int64_t Run() { Derived d; std::unique_ptr<Base> p = std::make_unique<Derived>(); return d.G() * 100 + p->F(); }
+        int64_t Run() { Derived d; std::unique_ptr<Base> p = std::make_unique<Derived>();
+            return d.G() * 100 + p->F(); }
     """,
     "constructors": """
         struct A { int a; int b = a + 1; explicit A(int x) : a(x) {} A() : A(7) { b *= 2; } };
@@ -67,7 +68,8 @@ FEATURES = {
         template <typename T, typename... R> constexpr int64_t Sum(T x, R... r) { return x + 10 * Sum(r...); }
         int64_t Run() {
             Box<uint8_t> box{255};
-            return Scale(uint8_t(200)) + Scale<int64_t, 5>(7) + box.Get() + Box<int16_t>::BYTES + Tag<float>() + Sum(1, 2, 3);
+            return Scale(uint8_t(200)) + Scale<int64_t, 5>(7) + box.Get()
+                + Box<int16_t>::BYTES + Tag<float>() + Sum(1, 2, 3);
         }
     """,
     "lambdas": """
@@ -85,7 +87,8 @@ FEATURES = {
         struct P { int64_t x; int64_t y[3]; };
         void Fill(P* p, int64_t& n) { p->x = n++; for (int i = 0; i < 3; i++) { *(p->y + i) = i * n; } }
         int64_t& Pick(P& p) { return p.y[1]; }
-        int64_t Run() { P p; int64_t n = 4; Fill(&p, n); P q = p; Pick(p) = 9; int64_t* e = &q.y[1]; return p.y[1] * 100 + e[1] + *e + q.x; }
+        int64_t Run() { P p; int64_t n = 4; Fill(&p, n); P q = p; Pick(p) = 9;
+            int64_t* e = &q.y[1]; return p.y[1] * 100 + e[1] + *e + q.x; }
     """,
     "containers": """
         int64_t Run() {
@@ -101,7 +104,8 @@ FEATURES = {
             int a, b;
             std::tie(a, b) = std::make_pair(6, 7);
             std::array<int, 4> fixed = {1, 2};
-            return total * 100 + v.front() + s.size() + s.count(2) + (m.find("z") == m.end()) + a * b + fixed[3] + *v.rbegin();
+            return total * 100 + v.front() + s.size() + s.count(2)
+                + (m.find("z") == m.end()) + a * b + fixed[3] + *v.rbegin();
         }
     """,
     "overloads and namespaces": """
@@ -113,7 +117,8 @@ FEATURES = {
         #define LIMIT (b::K + 1)
         int64_t Run() {
             using namespace a;
-            return F(1) + 10 * F(1.0f) + 100 * F(std::string("s")) + 1000 * b::c::G() + static_cast<int>(E::Y) * LOOSE + TWICE(LIMIT);
+            return F(1) + 10 * F(1.0f) + 100 * F(std::string("s")) + 1000 * b::c::G()
+                + static_cast<int>(E::Y) * LOOSE + TWICE(LIMIT);
         }
     """,
     "floats and layout": """
@@ -122,7 +127,8 @@ FEATURES = {
             float big = 16777217;
             L l;
             memset(&l, 0, sizeof(l));
-            return static_cast<int64_t>(big) + static_cast<int64_t>(std::ceil(7 / 2.0)) + int(-2.7) + sizeof(L) + l.c[2];
+            return static_cast<int64_t>(big) + static_cast<int64_t>(std::ceil(7 / 2.0)) + int(-2.7)
+                + sizeof(L) + l.c[2];
         }
     """,
 }

@@ -62,9 +62,12 @@ def function(rng, name):
                 [
                     f"{target} = t{index};",
                     f"{target} {rng.choice('&|^/%')}= t{index};",
-                    f"if (t{index} > {source}) {{ {target} = {source}; }} else {{ {target} ^= {rng.choice(LITERALS)}; }}",
-                    f"for (int i = 0; i < 3; ++i) {{ auto next = {target} * {source}; {target} = next; if (t{index}) break; }}",
-                    f"switch (t{index} & 3) {{ case 0: {target} = 5; case 1: {target} |= 2; break; default: {source} = 0; }}",
+                    f"if (t{index} > {source}) {{ {target} = {source}; }} "
+                    f"else {{ {target} ^= {rng.choice(LITERALS)}; }}",
+                    f"for (int i = 0; i < 3; ++i) {{ auto next = {target} * {source}; "
+                    f"{target} = next; if (t{index}) break; }}",
+                    f"switch (t{index} & 3) {{ case 0: {target} = 5; case 1: {target} |= 2; break; "
+                    f"default: {source} = 0; }}",
                 ]
             )
         )

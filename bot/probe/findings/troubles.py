@@ -9,6 +9,7 @@ from bot.operators.operator import Operator, operator_fact
 from bot.probe.cpp.machine import Place, Wrap
 from bot.probe.entries import TilingEntry
 from bot.probe.inputs.boundaries import Probe
+from bot.probe.inputs.reshaping import has_inference
 from bot.probe.outcome import Outcome
 from bot.probe.sdk.templates import INVALID_KEY
 
@@ -53,6 +54,10 @@ def troubles(entry: TilingEntry, probe: Probe, outcome: Outcome) -> list[Trouble
 
 def _no_blocks(entry: TilingEntry, probe: Probe, outcome: Outcome) -> Iterator[Trouble]:
     if outcome.blocks.number != 0 or not probe.baseline.outcome.blocks.number:
+        return
+    # An empty input with a full output may be an illegal pair, unless shape inference made it.
+    is_lopsided = probe.case.is_empty and all(tensor.size for tensor in probe.case.outputs)
+    if is_lopsided and not has_inference(entry, probe.case):
         return
     if place := outcome.blocks.place:
         # A literal zero is the author's decision.

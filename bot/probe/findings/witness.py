@@ -131,7 +131,8 @@ def _shrunk(investigation: Investigation, failure: Failure) -> Failure:
 
 def described(entry: TilingEntry, case: Case) -> str:
     """Such as `x int32 [2, 3, 0], axis=0 (ascend950, 64 cores)`."""
-    return f"{described_input(entry, case)} ({case.chip.name}, {case.chip.vector_cores} cores)"
+    cores = case.chip.vector_cores
+    return f"{described_input(entry, case)} ({case.chip.name}, {cores} core{'' if cores == 1 else 's'})"
 
 
 def described_input(entry: TilingEntry, case: Case) -> str:

@@ -12,12 +12,13 @@ from bot.probe.case import Attribute, Case
 from bot.probe.entries import TilingEntry
 from bot.probe.inputs.baselines import Baseline
 from bot.probe.inputs.reshaping import Axis, free_axes, inferred, reshaped, resized
+from bot.probe.sdk.enums import DTYPE_BITS
 
 Boundary = Literal["ordinary", "empty", "scalar", "resized", "huge", "huge attribute", "zero attribute"]
 
 _MAX_AXES = 8
 _HUGE_SIZES = (2**31, 2**32, 2**32 - 1)
-_LARGEST_TENSOR = 2**34
+_STRUCTURAL = 4
 _AXIS_NAME = re.compile(r"(?:\w+_)?(?:axis|dim|dimension)")
 
 
@@ -51,7 +52,12 @@ def _leading(baselines: list[Baseline], count: int) -> list[Baseline]:
 
 def _is_at(boundary: Boundary, case: Case) -> bool:
     if boundary == "huge":
-        return all(tensor.size <= _LARGEST_TENSOR for tensor in (*case.inputs, *case.outputs))
+        tensors = (*case.inputs, *case.outputs)
+        fits = all(tensor.dtype != "INT32" or max(tensor.values or (), default=0) < 2**31 for tensor in tensors)
+        return (
+            fits
+            and sum(tensor.size * DTYPE_BITS.get(tensor.dtype, 8) for tensor in tensors) <= 8 * case.chip.memory_bytes
+        )
     return boundary != "resized" or not case.is_empty
 
 
@@ -109,9 +115,11 @@ def _scalar(entry: TilingEntry, case: Case) -> Iterator[Case]:
 
 
 def _resized(entry: TilingEntry, case: Case) -> Iterator[Case]:
-    """One element, and sizes that the cores share without a remainder."""
+    """One element, and sizes that the cores share evenly. Tiny dimensions stay: they tend to be fixed, like x and y."""
     smallest = case
     for axis in _axes(case):
+        if axis.shape_in(case)[axis.dim] <= _STRUCTURAL:
+            continue
         yield resized(case, axis, 1)
         yield resized(case, axis, 256 * case.chip.vector_cores)
         smallest = resized(smallest, axis, 1)
@@ -139,9 +147,15 @@ def _huge_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:
     """Nearly any tiling overflows near 2^63, so only attributes that multiply the size of the output are tried."""
     for position, value in _integer_attributes(case):
         before, after = inferred(entry, case), inferred(entry, with_attribute(case, position, 2 * value))
-        if before and after and before.outputs and after.outputs[0].size == 2 * before.outputs[0].size > 0:
+        if before and after and _scales_input(before, after):
             yield with_attribute(case, position, -(-(2**32) * value // before.outputs[0].size))
             yield with_attribute(case, position, 2**62 + value)
+
+
+def _scales_input(before: Case, doubled: Case) -> bool:
+    if not before.outputs or not before.data_inputs:
+        return False
+    return doubled.outputs[0].size == 2 * before.outputs[0].size >= 2 * before.data_inputs[0].size
 
 
 def _zero_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:

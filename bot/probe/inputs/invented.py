@@ -1,5 +1,6 @@
 """Inputs made up from an operator's definition, for when it has no tests or they do not cover a dtype."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from bot.probe.chips import Chip, chip_named
 from bot.probe.entries import TilingEntry
 
 _SHAPES: tuple[Dims, ...] = ((96, 160), (1536,), (4, 24, 160), (2, 16, 24, 40), (2, 16, 8, 24, 40))
+_SCALAR_NAME = re.compile(r"value|scalar|min|max|alpha|lr|beta\d?(?:_power)?|eps(?:ilon)?|momentum|rho|l[12]|step")
 _PLAIN_VALUES: dict[str, Value] = {
     "Int": 1,
     "Float": 1.0,
@@ -46,7 +48,10 @@ def invented_cases(entry: TilingEntry, chip: Chip) -> Iterator[Case]:
     rows = dtype_rows(ports)
     attributes = tuple(Attribute(declared.name, _default(entry, declared)) for declared in signature.attributes)
     for shape in _SHAPES if rows else ():
-        tensors = [_tensor(parameter, shape, dtype) for parameter, dtype in zip(ports.parameters, rows[0], strict=True)]
+        tensors = [
+            _tensor(parameter, shape, dtype, parameter is ports.parameters[0])
+            for parameter, dtype in zip(ports.parameters, rows[0], strict=True)
+        ]
         given = list(zip(ports.inputs, tensors, strict=False))
         yield Case(
             inputs=tuple(tensor for parameter, tensor in given if parameter.presence != "optional"),
@@ -57,11 +62,11 @@ def invented_cases(entry: TilingEntry, chip: Chip) -> Iterator[Case]:
         )
 
 
-def _tensor(parameter: Parameter, shape: Dims, dtype: str) -> Tensor:
+def _tensor(parameter: Parameter, shape: Dims, dtype: str, is_first: bool) -> Tensor:
     format = parameter.formats[0] if parameter.formats else "ND"
     if parameter.value_dependent:
         return Tensor((1,), dtype, format, values=(0 if "axis" in parameter.name or "dim" in parameter.name else 1,))
-    return Tensor(shape, dtype, format)
+    return Tensor((1,) if _SCALAR_NAME.fullmatch(parameter.name) and not is_first else shape, dtype, format)
 
 
 def _default(entry: TilingEntry, declared: Declared) -> Value:

@@ -22,9 +22,11 @@ class Axis(NamedTuple):
 
 def free_axes(case: Case) -> Iterator[Axis]:
     """The dimensions that can be chosen independently, those of the first input first."""
-    requested = [tensor.values for tensor in case.inputs]
     leaders = [index for index, tensor in enumerate(case.inputs) if tensor.values is None]
-    leaders += [len(case.inputs) + index for index, tensor in enumerate(case.outputs) if tensor.shape in requested]
+    if not leaders:
+        # An operator that generates its output is told the shape in a constant.
+        requested = [tensor.values for tensor in case.inputs]
+        leaders = [len(case.inputs) + index for index, tensor in enumerate(case.outputs) if tensor.shape in requested]
     seen: list[Dims] = []
     for index in leaders:
         shape = Axis(index, 0).shape_in(case)
@@ -39,17 +41,19 @@ def resized(case: Case, axis: Axis, size: int) -> Case:
     """The case with this dimension, and the matching one of every other tensor, set to `size`."""
     leader = axis.shape_in(case)
 
+    results = [tensor.shape for tensor in case.outputs]
+
+    def followed(shape: Dims) -> Dims:
+        dim = _matching(leader, axis.dim, shape)
+        return shape if dim is None else (*shape[:dim], size, *shape[dim + 1 :])
+
     def follow(tensor: Tensor) -> Tensor:
-        if tensor.values is not None:
-            return tensor._replace(values=_with(leader, axis.dim, size)) if tensor.values == leader else tensor
-        dim = _matching(leader, axis.dim, tensor.shape)
-        return tensor if dim is None else tensor._replace(shape=_with(tensor.shape, dim, size))
+        if tensor.values is None:
+            return tensor._replace(shape=followed(tensor.shape))
+        spelt = next((shape for shape in results if shape == tensor.values), None)
+        return tensor if spelt is None else tensor._replace(values=followed(spelt))
 
     return replace(case, inputs=tuple(map(follow, case.inputs)), outputs=tuple(map(follow, case.outputs)))
-
-
-def _with(shape: Dims, dim: int, size: int) -> Dims:
-    return (*shape[:dim], size, *shape[dim + 1 :])
 
 
 def _matching(leader: Dims, dim: int, shape: Dims) -> int | None:
