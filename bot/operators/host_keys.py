@@ -69,7 +69,7 @@ class TemplatedKey(NamedTuple):
 @operator_fact
 def key_settings(operator: Operator) -> list[KeySetting]:
     return [
-        KeySetting(file.path, line(key), _tracer(operator, file.path).choices(file, key))
+        KeySetting(file.path, line(key), _tracer(operator, file.path).key_choices(file, key))
         for file in _files(operator, ("SetTilingKey", "GetTilingKey"))
         for key in _set_keys(file)
     ]

@@ -10,25 +10,27 @@ _NUMBERED = re.compile(r"arch\d\d")
 _REGISTER_BASED_FILE = re.compile(r"_apt\b|_apt_|reg_?base|950|910_95|simt|simd")
 _REGISTER_BASED_CHIP = re.compile(r"(?i)reg_?base|ASCEND950|910_95|DAV_3510|arch35")
 _SETS_KEY = frozenset({"SetTilingKey", "GetTilingKey", "ASCENDC_TPL_SEL_PARAM"})
+_DEFINED_TYPE = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 _ENTRY = re.compile(r"\b__global__\b[^;{}]*?\bvoid\s+(?:__\w+\s+)*(\w+)\s*\(")
 
 
-class Entry(NamedTuple):
-    """A `__global__` function."""
-
+class Named(NamedTuple):
     path: str
     line: int
     name: str
 
 
 @operator_fact
-def entries(operator: Operator) -> list[Entry]:
-    found = []
-    for path in operator.files("kernel"):
-        if path.endswith(".cpp"):
-            source = operator.code.outline(path).code
-            found += [Entry(path, line_at(source, match.start(1)), match[1]) for match in _ENTRY.finditer(source)]
-    return found
+def entries(operator: Operator) -> list[Named]:
+    """The `__global__` functions."""
+    sources = (path for path in operator.files("kernel") if path.endswith(".cpp"))
+    return [entry for path in sources for entry in _named(operator, path, _ENTRY)]
+
+
+@operator_fact
+def defined_types(operator: Operator) -> list[Named]:
+    """What `OP_ADD` registers, which is cheaper to find than the whole definition."""
+    return [found for path in operator.files("definition") for found in _named(operator, path, _DEFINED_TYPE)]
 
 
 @operator_fact
@@ -62,6 +64,11 @@ def host_files_for(operator: Operator, entry_path: str) -> list[str]:
 
 def line_at(source: str, offset: int) -> int:
     return source.count("\n", 0, offset) + 1
+
+
+def _named(operator: Operator, path: str, pattern: re.Pattern[str]) -> list[Named]:
+    source = operator.code.outline(path).code
+    return [Named(path, line_at(source, match.start(1)), match[1]) for match in pattern.finditer(source)]
 
 
 def _generation(operator: Operator, path: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from bot.operators.dtypes import DTYPE_NUMBERS, dtype_named
 from bot.syntax.codebase import Codebase, per_codebase
 from bot.syntax.cpp import CppFile
 from bot.syntax.nodes import arguments, callee, last_name, line, text
@@ -13,19 +14,15 @@ from bot.syntax.nodes import arguments, callee, last_name, line, text
 _DECLARATION = "ASCENDC_TPL_ARGS_DECL"
 _ROW = "ASCENDC_TPL_ARGS_SEL"
 _PLAIN_KINDS = ("BOOL", "DTYPE", "DATATYPE", "FORMAT")
-_BIT_WIDTHS = {f"ASCENDC_TPL_{bits}_BW": bits for bits in (1, 2, 4, 8)}
 _LONGEST_RANGE = 4096
 
 Values = frozenset[int] | None
-"""None where a value cannot be resolved, such as the toolkit's dtype numbers."""
+"""None where a value cannot be resolved."""
 
 
 class KeyParameter(NamedTuple):
     name: str
-    line: int
-    values: Values
-    bits: int | None
-    """Of an unsigned parameter, which the key holds as an index into its values."""
+    is_dtype: bool
 
 
 class Row(NamedTuple):
@@ -78,21 +75,16 @@ def _template(code: Codebase, path: str) -> KeyTemplate | None:
         return None
     if any(callee(row) != _ROW for listed in file.calls("ASCENDC_TPL_SEL") for row in arguments(listed)):
         return None
-    declared = [_parameter(code, file, call) for call in arguments(declarations[0])[1:]]
+    declared = [_parameter(call) for call in arguments(declarations[0])[1:]]
     parameters = [parameter for parameter in declared if parameter]
     if len(parameters) != len(declared):
         return None
     return KeyTemplate(path, line(declarations[0]), parameters, [_row(code, file, row) for row in rows])
 
 
-def _parameter(code: Codebase, file: CppFile, call: Node) -> KeyParameter | None:
+def _parameter(call: Node) -> KeyParameter | None:
     kind, listed = _kind(call, "_DECL"), arguments(call)
-    if kind in _PLAIN_KINDS and listed:
-        return KeyParameter(text(listed[0]), line(call), _listed(code, file, listed[1:]), None)
-    if kind == "UINT" and len(listed) > 2:
-        bits = _BIT_WIDTHS.get(text(listed[1])) or code.constant(file.path, listed[1])
-        return KeyParameter(text(listed[0]), line(call), _unsigned(code, file, listed[2:]), bits)
-    return None
+    return KeyParameter(text(listed[0]), kind == "DATATYPE") if kind in (*_PLAIN_KINDS, "UINT") and listed else None
 
 
 def _row(code: Codebase, file: CppFile, row: Node) -> Row:
@@ -127,7 +119,13 @@ def _unsigned(code: Codebase, file: CppFile, nodes: list[Node]) -> Values:
     return frozenset(numbers[end:]).union(*ranges)
 
 
+def _dtype_number(node: Node) -> int | None:
+    return DTYPE_NUMBERS.get(dtype_named(text(node).removeprefix("C_")) or "")
+
+
 def _numbers(code: Codebase, file: CppFile, nodes: list[Node]) -> list[int] | None:
-    values = [code.constant(file.path, node) for node in nodes]
+    values = [
+        _dtype_number(node) if text(node).startswith("C_DT_") else code.constant(file.path, node) for node in nodes
+    ]
     known = [value for value in values if value is not None]
     return known if len(known) == len(values) else None

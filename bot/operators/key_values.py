@@ -7,7 +7,7 @@ is therefore at fault only if every value that it contributes to is.
 import operator as python
 import re
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import filterfalse, product
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -24,7 +24,7 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {"+": python.add, "-": pytho
 _MOST_CHOICES = 2000
 _MOST_STEPS = 3000
 _DEEPEST = 40
-_PLACEHOLDER_NAME = re.compile(r"(?i)unknown|undef|error|unsupport|not_?support|illegal|_MAX\b|max\(\)|_init\b|inval")
+_FAILURE_NAME = re.compile(r"(?i)unknown|undef|error|unsupport|not_?support|illegal|_MAX\b|max\(\)|_init\b|inval")
 
 
 class Origin(NamedTuple):
@@ -63,14 +63,14 @@ class KeyTracer:
         self._steps = 0
 
     def choices(self, file: CppFile, node: Node) -> list[Choice]:
-        """Placeholders, such as the 0 that a key variable starts as, keep their value but have no origin."""
+        """Constants that stand for failure keep their value but are no origin."""
         self._steps = 0
-        found = self._trace(file, node)
-        is_fixed = len(found) == 1
-        return [
-            Choice(value, frozenset(origin for origin in origins if not _is_placeholder(origin, is_fixed)))
-            for value, origins in found
-        ]
+        return _without(self._trace(file, node), _is_failure)
+
+    def key_choices(self, file: CppFile, node: Node) -> list[Choice]:
+        """Of a whole key, where the 0 that a variable starts as, or that a base class returns, is no origin either."""
+        found = self.choices(file, node)
+        return _without(found, lambda origin: _is_unset(origin, is_fixed=len(found) == 1))
 
     def _trace(self, file: CppFile, node: Node | None) -> list[Choice]:
         self._steps += 1
@@ -230,9 +230,15 @@ def _combined(sign: str, left: list[Choice], right: list[Choice]) -> list[Choice
     ]
 
 
-def _is_placeholder(origin: Origin, is_fixed: bool) -> bool:
-    if _PLACEHOLDER_NAME.search(origin.spelling) or origin.value < 0:
-        return True
+def _without(choices: list[Choice], is_blameless: Callable[[Origin], bool]) -> list[Choice]:
+    return [Choice(value, frozenset(filterfalse(is_blameless, origins))) for value, origins in choices]
+
+
+def _is_failure(origin: Origin) -> bool:
+    return origin.value < 0 or _FAILURE_NAME.search(origin.spelling) is not None
+
+
+def _is_unset(origin: Origin, is_fixed: bool) -> bool:
     holder = origin.node.parent.type if origin.node.parent else ""
     is_chosen = holder in ("assignment_expression", "conditional_expression") and ancestor(
         origin.node, "if_statement", "case_statement", "conditional_expression"

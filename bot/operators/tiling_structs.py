@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.operators.dispatch import KEY_VARIABLE, Dispatch
 from bot.operators.host_keys import tiled_types
-from bot.operators.kernel_entries import line_at, tiling_files
+from bot.operators.kernel_entries import defined_types, line_at, tiling_files
 from bot.operators.operator import Operator, operator_fact
 from bot.syntax.codebase import Codebase, per_codebase
 from bot.syntax.declarations import Class
@@ -59,14 +59,16 @@ class Layout(NamedTuple):
 
 
 def registry_for(operator: Operator, dispatch: Dispatch) -> Registry | None:
-    """A kernel that registers plain structs itself needs nothing from the host. None where keys are not literal."""
+    """A kernel registers plain structs itself. None where the keys of registrations are not literal."""
     code, path = operator.code, dispatch.entry_path
     defaults = [
         use for use, _ in _matches(code, code.include_closure(path), "REGISTER_TILING_DEFAULT", _KERNEL_DEFAULT)
     ]
+    on_host = _host_registry(operator)
     if not defaults:
-        return _host_registry(operator)
-    by_key = {}
+        return on_host
+    # One entry file may serve an older generation too, whose structs the host registers.
+    by_key = dict(on_host.by_key) if on_host else {}
     for use, match in _matches(code, [path], "REGISTER_TILING_FOR_TILINGKEY", _KERNEL_REGISTRATION):
         conditions = [_KEY_CONDITION.fullmatch(part) for part in match[1].split("||")]
         if not all(conditions):
@@ -123,7 +125,7 @@ def _members(code: Codebase, struct: Class, depth: int) -> list[Member]:
 
 @operator_fact
 def _host_registry(operator: Operator) -> Registry | None:
-    code, types = operator.code, tiled_types(operator)
+    code, types = operator.code, {found.name for found in defined_types(operator)} or tiled_types(operator)
     paths = dict.fromkeys(header for path in tiling_files(operator) for header in code.include_closure(path))
     found = list(_matches(code, list(paths), "REGISTER_TILING_DATA_CLASS", _HOST_REGISTRATION))
     if len(types) != 1 or any("#" in match[1] for _, match in found):

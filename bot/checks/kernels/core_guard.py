@@ -83,6 +83,7 @@ def _defect(source: SourceFile, guard: Node, *others: Node) -> Defect:
         path=source.path,
         line=line(guard),
         subject=count,
+        root_cause=source.operator and f"{source.operator.root} {is_harmless}",
         priority="P3" if is_harmless else None,
         title=Text("The core guard lets one unused core through", "核号判断多放行了一个未使用的核"),
         body=Text(

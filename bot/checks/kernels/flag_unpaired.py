@@ -1,7 +1,7 @@
 """A pipe event is awaited but never set, or set but never awaited.
 
 `WaitFlag<E>` without `SetFlag<E>` blocks for ever, and a flag that is left set confuses the next wait on that event.
-Reported where a function has only one half for an event, and every other half in the operator's kernels and their
+Reported where one half stands alone, and every opposite half for that event in the operator's kernels and their
 headers already has its partner in the statement next to it. Events that are template parameters are left alone.
 """
 
@@ -27,36 +27,23 @@ _Half = tuple[str, str | None]
 def check(source: SourceFile) -> Iterator[Defect]:
     if source.operator is None or source.code.outline(source.path).words.isdisjoint(_OTHER_HALF):
         return
-    for (half, event), call in _lone_halves(source.code.cpp(source.path)).items():
+    for (half, event), call in _free_halves(source.code.cpp(source.path)).items():
         paths = dict.fromkeys([*source.code.include_closure(source.path), *source.operator.files("kernel")])
         others = (source.code.cpp(path) for path in paths if _OTHER_HALF[half] in source.code.outline(path).words)
         wanted = {(_OTHER_HALF[half], event), (_OTHER_HALF[half], None)}
-        if event and not any(wanted & _free_halves(other) for other in others):
+        if event and not any(wanted & _free_halves(other).keys() for other in others):
             yield _defect(source.path, call, event)
 
 
-def _lone_halves(file: CppFile) -> dict[_Half, Node]:
-    """The calls whose function lacks their other half."""
-    by_function: dict[object, dict[_Half, Node]] = {}
-    for call in file.calls(*_OTHER_HALF):
-        by_function.setdefault(file.function_at(call), {}).setdefault(_half(call), call)
-    return {
-        (half, event): call
-        for calls in reversed(by_function.values())
-        for (half, event), call in calls.items()
-        if (_OTHER_HALF[half], event) not in calls
-    }
-
-
 @per_file
-def _free_halves(file: CppFile) -> set[_Half]:
-    """Those that are not part of a `SetFlag` directly followed by its `WaitFlag`."""
+def _free_halves(file: CppFile) -> dict[_Half, Node]:
+    """The first call of each kind that is not part of a `SetFlag` directly followed by its `WaitFlag`."""
     calls, paired = file.calls(*_OTHER_HALF), set()
     for first, second in pairwise(calls):
         is_adjacent = first.parent is not None and first.parent.next_named_sibling == second.parent
         if is_adjacent and callee(first) == "SetFlag" and compact(first).replace("Set", "Wait", 1) == compact(second):
             paired |= {first, second}
-    return {_half(call) for call in calls if call not in paired}
+    return {_half(call): call for call in reversed(calls) if call not in paired}
 
 
 def _half(call: Node) -> _Half:

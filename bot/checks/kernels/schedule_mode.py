@@ -9,6 +9,7 @@ toolkit's templates do, and tiling that launches one core, are left alone.
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
 
 from bot.checks.grouping import Caused, grouped_rule
 from bot.checks.rule import Defect
@@ -80,9 +81,15 @@ def _barrier(codebase: Codebase, entry_path: str, names: set[str]) -> tuple[str,
     return None
 
 
+def _unlikeness(host_path: str, kernel_path: str) -> int:
+    """A tiling file is usually named after its kernel file."""
+    host, kernel = (set(PurePosixPath(path).stem.split("_")) for path in (host_path, kernel_path))
+    return len(host ^ kernel)
+
+
 def _defect(launches: list[tuple[str, int]], barrier: tuple[str, int, str]) -> Defect:
-    (path, number), *others = launches
     kernel_path, kernel_line, name = barrier
+    (path, number), *others = sorted(launches, key=lambda launch: _unlikeness(launch[0], kernel_path))
     return Defect(
         path=path,
         line=number,

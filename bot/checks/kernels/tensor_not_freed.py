@@ -1,25 +1,27 @@
 """A tensor is taken from a queue on every pass of a loop and is not always given back.
 
-A queue has only as many buffers as `InitBuffer` gave it, so a later `AllocTensor` finds none. Reported: a queue on
-which nothing is ever freed, and a `return` or `continue` that skips the release further down. Code that runs once, a
-queue that is passed to other code, and a tensor that is stored or returned are left alone.
+A queue has only as many buffers as `InitBuffer` gave it, so a later `AllocTensor` finds none. Reported: a local tensor
+that is never released, and a `return` or `continue` that skips the release further down. Code that runs once, and a
+tensor that is stored, returned or passed to a helper that releases something, are left alone.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bot.checks.kernels.queues import GIVING, Misuse, misuses
-from bot.checks.kernels.walking import KERNEL_ROLES, helpers, name_of
+from bot.checks.kernels.queues import GIVING, TAKING, Misuse, misuses
+from bot.checks.kernels.walking import KERNEL_ROLES, name_of, repeats
+from bot.checks.places import likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
 from bot.syntax.cpp import CppFile
 from bot.syntax.flow import LOOPS
 from bot.syntax.nodes import ancestor, arguments, callee, contains, line, receiver, text
-from bot.syntax.scopes import local_variable
+from bot.syntax.types import declaration_of
 from bot.text import Text, code
 
-_DEEPEST_CALL = 3
+_RELEASE = re.compile("|".join(GIVING))
 _RUNS_OUT = Text(
     "Once the queue's buffers are used up, the next `AllocTensor` fails or waits for ever.",
     "队列的缓冲区用完之后，下一次 `AllocTensor` 会失败或一直等待。",
@@ -35,14 +37,9 @@ def check(source: SourceFile) -> Iterator[Defect]:
         if misuse.kind == "skipped" and misuse.at not in jumps and (release := _skipped_release(file, misuse)):
             jumps.add(misuse.at)
             yield _skipped(file, misuse, release)
-    freed = {name_of(receiver(call)) for call in file.calls("FreeTensor", "FreeAllEvent", "Reset")}
-    # A tensor that goes to another queue is a finding of its own.
-    freed |= {misuse.earlier.queue for misuse in misuses(file) if misuse.kind == "other-queue"}
-    for call in file.calls("AllocTensor"):
-        queue = name_of(receiver(call))
-        if queue not in freed and _repeats(file, call) and _is_only_used_here(source, call, queue):
-            freed.add(queue)
-            yield _never_freed(file, call, queue)
+    kept = [call for call in file.calls(*TAKING) if _is_kept(source, call) and repeats(file, call)]
+    if kept:
+        yield _never_freed(file, *kept)
 
 
 def _skipped_release(file: CppFile, misuse: Misuse) -> Node | None:
@@ -50,7 +47,7 @@ def _skipped_release(file: CppFile, misuse: Misuse) -> Node | None:
     block = ancestor(taken, "compound_statement")
     if jump.type == "return_statement":
         function = file.function_at(jump)
-        is_repeated = function is not None and _is_called_repeatedly(file, function.name, _DEEPEST_CALL)
+        is_repeated = function is not None and repeats(file, function.node)
     else:
         is_repeated = jump.type == "continue_statement" and contains(ancestor(jump, *LOOPS), taken)
     later = (call for call in file.calls(*GIVING, within=block) if call.start_byte > jump.end_byte)
@@ -58,29 +55,30 @@ def _skipped_release(file: CppFile, misuse: Misuse) -> Node | None:
     return next(releases, None) if is_repeated and contains(block, jump) else None
 
 
-def _repeats(file: CppFile, node: Node, depth: int = _DEEPEST_CALL) -> bool:
-    function = file.function_at(node)
-    return bool(ancestor(node, *LOOPS) or (function and _is_called_repeatedly(file, function.name, depth)))
-
-
-def _is_called_repeatedly(file: CppFile, name: str, depth: int) -> bool:
-    return depth > 0 and any(_repeats(file, call, depth - 1) for call in file.calls(name) if any(helpers(file, call)))
-
-
-def _is_only_used_here(source: SourceFile, call: Node, queue: str) -> bool:
-    """Whether every mention of a member queue is its declaration, `InitBuffer` or a call on it."""
-    file, named = source.code.cpp(source.path), receiver(call)
+def _is_kept(source: SourceFile, call: Node) -> bool:
+    """Whether a tensor stays in a local that only the toolkit's instructions see, and so is lost with it."""
+    file, holder, queue = source.code.cpp(source.path), call.parent, receiver(call)
     function = file.function_at(call)
-    if not queue.isidentifier() or not named or local_variable(named) or not function or not source.operator:
+    if not function or not queue or not holder or holder.type != "init_declarator":
         return False
-    owners = [found for found in file.classes if found.name == function.owner]
-    if not any(member.name == queue and "TQue" in member.type for owner in owners for member in owner.fields):
+    name = name_of(holder.named_children[0])
+    releases = [statement for statement in re.split(r"[;{}]", name_of(function.node)) if _RELEASE.search(statement)]
+    if any(name_of(queue).strip("()") in release or name in release for release in releases):
         return False
-    uses = [node for node in file.nodes("identifier", "field_identifier") if text(node) == queue]
-    calls = [found for found in file.nodes("call_expression") if name_of(receiver(found)) == queue]
-    buffers = [found for found in file.calls("InitBuffer") if queue in map(name_of, arguments(found))]
-    others = (source.code.outline(path).words for path in source.operator.files("kernel") if path != source.path)
-    return len(uses) == len(calls) + len(buffers) + 1 and not any({queue, function.owner} <= words for words in others)
+    declared = declaration_of(source.code, file, queue)
+    if not declared or "TQue" not in declared.type or file.calls("FreeAllEvent", "Reset"):
+        return False
+    uses = [node for node in file.nodes("identifier", within=function.node) if text(node) == name]
+    return all(_stays(source, use) for use in uses if use.start_byte > holder.end_byte)
+
+
+def _stays(source: SourceFile, use: Node) -> bool:
+    holder = ancestor(use, "argument_list", "init_declarator", "assignment_expression", "return_statement")
+    if holder is None or holder.type != "argument_list":
+        return holder is None or "GetPhyAddr" in text(holder) or "GetValue" in text(holder)
+    functions = source.code.functions(source.path, callee(holder.parent))
+    is_toolkit = not functions and not source.code.prototypes(source.path, callee(holder.parent))
+    return is_toolkit or (bool(functions) and not any(_RELEASE.search(text(found.node)) for found in functions))
 
 
 def _skipped(file: CppFile, misuse: Misuse, release: Node) -> Defect:
@@ -106,17 +104,19 @@ def _skipped(file: CppFile, misuse: Misuse, release: Node) -> Defect:
     )
 
 
-def _never_freed(file: CppFile, call: Node, queue: str) -> Defect:
+def _never_freed(file: CppFile, call: Node, *others: Node) -> Defect:
+    queue = name_of(receiver(call))
     return Defect(
         path=file.path,
         line=line(call),
         subject=queue,
-        title=Text(f"Nothing is ever freed on {code(queue)}", f"{code(queue)} 上的 tensor 从未释放"),
+        title=Text(f"This tensor never goes back to {code(queue)}", f"该 tensor 从未归还给 {code(queue)}"),
         body=Text(
-            f"This runs in a loop, and no code calls {code(f'{queue}.FreeTensor')}. {_RUNS_OUT.en}",
-            f"此处在循环中执行，但没有任何代码调用 {code(f'{queue}.FreeTensor')}。{_RUNS_OUT.zh}",
+            f"It is taken on every pass of a loop, and neither freed nor enqueued. {_RUNS_OUT.en}",
+            f"它在每轮循环中都被取出，却既没有释放也没有入队。{_RUNS_OUT.zh}",
         ),
         advice=Text("Call `FreeTensor` after the tensor's last use.", "在最后一次使用之后调用 `FreeTensor`。"),
+        evidence=likewise(file.path, others),
     )
 
 

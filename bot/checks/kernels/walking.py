@@ -10,7 +10,7 @@ from bot.operators.layout import Role
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import Function
 from bot.syntax.flow import LOOPS, branches_of
-from bot.syntax.nodes import arguments, callee, compact, field, receiver, text
+from bot.syntax.nodes import ancestor, arguments, callee, compact, field, receiver, text
 
 KERNEL_ROLES: tuple[Role, ...] = ("kernel", "other")
 """Kernel libraries that several operators share lie outside any `op_kernel` folder."""
@@ -20,6 +20,7 @@ State = Mapping[str, Fact]
 
 _JUMPS = ("return_statement", "continue_statement", "break_statement", "goto_statement")
 _DEEPEST_REPEAT = 3
+_DEEPEST_CALLER = 3
 
 
 class Walk(ABC, Generic[Fact]):
@@ -115,6 +116,14 @@ def helpers(file: CppFile, call: Node) -> Iterator[Function]:
             is_in_scope = function.owner is None or (caller and caller.owner == function.owner)
             if function.name == name and is_in_scope and len(function.parameters) >= len(arguments(call)):
                 yield function
+
+
+def repeats(file: CppFile, node: Node, depth: int = _DEEPEST_CALLER) -> bool:
+    """Whether a node is in a loop, or in a function that the same file calls from one."""
+    function = file.function_at(node)
+    calls = file.calls(function.name) if function and depth else []
+    callers = (call for call in calls if function in helpers(file, call))
+    return ancestor(node, *LOOPS) is not None or any(repeats(file, call, depth - 1) for call in callers)
 
 
 def name_of(node: Node | None) -> str:

@@ -47,7 +47,7 @@ def _check_registration(codebase: Codebase, file: CppFile, registration: Node) -
     if "GET_TILING_DATA" not in names or name in names:
         return
     functions = [function for function in reachable(codebase, file.path, names) if function.node != entry.node]
-    casts = [cast for function in functions for cast in _casts(function) if codebase.class_named(cast.path, cast.name)]
+    casts = [cast for function in functions for cast in _casts(function) if codebase.class_named(file.path, cast.name)]
     if casts and not any(re.search(rf"\b{name}\b", text(function.node)) for function in functions):
         yield _defect(StructUse(name, file.path, start), casts[0])
 

@@ -2,8 +2,8 @@
 
 Constants are followed through locals, members, helpers and sums to `SetTilingKey`, and compared by value with the
 `TILING_KEY_IS` and `TILING_KEY_VAR` tests of the kernel of the same chip generation. A summand is reported only if no
-sum that it is part of has a branch. Left alone: a key variable's initial 0, constants named as invalid, kernels that
-never branch or that have a working `else`, and tiling code that also serves another operator's kernel.
+sum that it is part of has a branch. Left alone: a key variable's initial 0, constants named as invalid, and kernels
+that never branch or that have a working `else`. Tiling code that also serves another operator gives only leads.
 """
 
 import re
@@ -20,14 +20,16 @@ from bot.operators.operator import Operator
 from bot.syntax.nodes import ancestor, field, last_name
 from bot.text import Text, code
 
+_SHARED = "this tiling code also serves another operator's kernel"
+
 
 def find(operator: Operator) -> Iterator[Caused]:
-    if not any(kernel.tests for kernel in dispatches(operator)) or len(tiled_types(operator)) > 1:
+    if not any(kernel.tests for kernel in dispatches(operator)):
         return
     for setting in key_settings(operator):
         for origin, keys in _unhandled(operator, setting).items():
             kernel = kernels_for(operator, setting.path)[0]
-            yield (kernel.entry_path, keys[0]), _defect(origin, keys, setting, kernel)
+            yield (kernel.entry_path, keys[0]), _defect(origin, keys, setting, kernel, len(tiled_types(operator)) > 1)
 
 
 def _unhandled(operator: Operator, setting: KeySetting) -> dict[Origin, list[int]]:
@@ -45,7 +47,7 @@ def _may_be_unused(origin: Origin) -> bool:
     return bool((label and field(label, "value") is None) or (tested and origin.node.type != "number_literal"))
 
 
-def _defect(origin: Origin, keys: list[int], setting: KeySetting, kernel: Dispatch) -> Defect:
+def _defect(origin: Origin, keys: list[int], setting: KeySetting, kernel: Dispatch, is_shared: bool) -> Defect:
     key, name = keys[0], code(kernel.entry_path.rpartition("/")[2])
     namesake = next((test for test in kernel.tests if test.spelling == last_name(origin.node)), None)
     nearest = namesake or kernel.keys[min(kernel.keys, key=lambda known: abs(known - key))]
@@ -55,7 +57,7 @@ def _defect(origin: Origin, keys: list[int], setting: KeySetting, kernel: Dispat
         path=origin.file.path,
         line=origin.line,
         subject=str(key),
-        doubt=MAY_BE_UNUSED if not namesake and _may_be_unused(origin) else None,
+        doubt=_SHARED if is_shared else MAY_BE_UNUSED if not namesake and _may_be_unused(origin) else None,
         title=Text(f"The kernel has no branch for tiling key {key}", f"kernel 没有 tiling key {key} 的分支"),
         body=Text(
             f"With {code(origin.spelling)} the host sets key {made}, which {name} never tests. No kernel is compiled "

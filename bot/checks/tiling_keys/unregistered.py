@@ -1,8 +1,8 @@
 """A tiling key has no struct registered, although it needs another than the operator's default.
 
 `REGISTER_TILING_DATA_CLASS(Op_KEY, S)` on the host, or `REGISTER_TILING_FOR_TILINGKEY` in the kernel, sizes the tiling
-buffer for a key; without it the default struct does. Reported where the key's branch reads a struct that other keys
-register, or where every other key of the same tiling code registers one struct. Keys that use the default struct,
+buffer for a key; without it the default struct does. Reported where the key's branch reads a struct that needs
+registering, or where every other key of the same tiling code registers one struct. Keys that use the default struct,
 and keys that the host cannot set, are left alone.
 """
 
@@ -21,22 +21,29 @@ from bot.text import Text, code
 def find(operator: Operator) -> Iterator[Caused]:
     for dispatch in dispatches(operator):
         registry = registry_for(operator, dispatch) if dispatch.keys else None
-        if not registry or not registry.by_key:
+        if not registry:
             continue
         for key in sorted(dispatch.keys.keys() - registry.by_key.keys()):
-            setting = next((found for found in settings_for(operator, dispatch) if found.may_set(key)), None)
-            sibling = setting and _sibling(dispatch, registry, setting, key)
-            if setting and sibling and not _default_serves(operator, registry.default, sibling):
-                yield (dispatch.entry_path, sibling.name), _defect(dispatch, key, setting, sibling, registry)
+            needed = _needed(operator, dispatch, registry, key)
+            if needed and not _default_serves(operator, registry.default, needed):
+                settings = settings_for(operator, dispatch)
+                setting = next((found for found in settings if found.may_set(key)), None)
+                if setting or not any(found.keys for found in settings):
+                    yield (dispatch.entry_path, needed.name), _defect(dispatch, key, setting, needed, registry)
 
 
-def _sibling(dispatch: Dispatch, registry: Registry, setting: KeySetting, key: int) -> StructUse | None:
-    """Another key's registration of the struct that this key needs."""
+def _needed(operator: Operator, dispatch: Dispatch, registry: Registry, key: int) -> StructUse | None:
+    """The struct that a key works with, if possible as another key's registration of it."""
     if read := struct_read_for(dispatch, key):
-        return next((use for use in reversed(registry.by_key.values()) if use.name == read.name), None)
-    others = [registry.by_key.get(other) for other in sorted(setting.keys & dispatch.keys.keys() - {key})]
-    names = {use and use.name for use in others}
-    return others[-1] if len(names) == 1 and key in setting.keys else None
+        layout = layout_of(operator, read) if registry.default and registry.default.name != read.name else None
+        # Only a struct from `BEGIN_TILING_DATA_DEF` cannot work at all without a registration.
+        alone = read if layout and "TilingDef" in layout.struct.bases else None
+        return next((use for use in reversed(registry.by_key.values()) if use.name == read.name), alone)
+    for setting in settings_for(operator, dispatch) if registry.by_key else ():
+        others = [registry.by_key.get(other) for other in sorted(setting.keys & dispatch.keys.keys() - {key})]
+        if key in setting.keys and len({use and use.name for use in others}) == 1:
+            return others[-1]
+    return None
 
 
 def _default_serves(operator: Operator, default: StructUse | None, needed: StructUse) -> bool:
@@ -46,13 +53,18 @@ def _default_serves(operator: Operator, default: StructUse | None, needed: Struc
     return not given or not wanted or not given.first_difference(wanted)
 
 
-def _defect(dispatch: Dispatch, key: int, setting: KeySetting, sibling: StructUse, registry: Registry) -> Defect:
-    struct, test = code(sibling.name), dispatch.keys[key]
+def _defect(dispatch: Dispatch, key: int, setting: KeySetting | None, needed: StructUse, registry: Registry) -> Defect:
+    struct, test = code(needed.name), dispatch.keys[key]
     default = code(registry.default.name) if registry.default else None
     outcome = (
         Text(f"the buffer is sized and laid out for the default {default}", f"缓冲区按默认的 {default} 确定大小和布局")
         if default
         else Text("there is no struct to size the buffer by", "没有可用来确定缓冲区大小的结构体")
+    )
+    chosen = (
+        [Evidence(*setting.place_of(key), Text("the host chooses the key here", "host 在此选择该 key"))]
+        if setting
+        else []
     )
     return Defect(
         path=test.path,
@@ -60,16 +72,13 @@ def _defect(dispatch: Dispatch, key: int, setting: KeySetting, sibling: StructUs
         subject=str(key),
         title=Text(f"Tiling key {key} has no tiling struct registered", f"tiling key {key} 没有注册 tiling 结构体"),
         body=Text(
-            f"Key {key} works with {struct}, which is registered for its siblings but not for it. So {outcome.en}, "
+            f"Key {key} works with {struct}, which is not registered for it. So {outcome.en}, "
             "and the kernel can read other data than the host wrote.",
-            f"key {key} 使用 {struct}，同类的 key 都注册了该结构体，唯独它没有。因此{outcome.zh}，"
+            f"key {key} 使用 {struct}，却没有为它注册该结构体。因此{outcome.zh}，"
             "kernel 读到的可能不是 host 写入的数据。",
         ),
-        advice=Text(f"Register {struct} for key {key} too.", f"为 key {key} 同样注册 {struct}。"),
-        evidence=(
-            Evidence(sibling.path, sibling.line, Text("a sibling's registration", "同类 key 的注册")),
-            Evidence(*setting.place_of(key), Text("the host chooses the key here", "host 在此选择该 key")),
-        ),
+        advice=Text(f"Register {struct} for key {key}.", f"为 key {key} 注册 {struct}。"),
+        evidence=(Evidence(needed.path, needed.line, Text("the struct is used here", "该结构体在此使用")), *chosen),
     )
 
 

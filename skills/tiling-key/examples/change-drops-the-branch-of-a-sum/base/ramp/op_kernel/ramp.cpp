@@ -1,0 +1,12 @@
+extern "C" __global__ __aicore__ void ramp(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
+{
+    if (TILING_KEY_IS(101)) {
+        RunRamp<0>(x, y);
+    } else if (TILING_KEY_IS(102)) {
+        RunRamp<1>(x, y);
+    } else if (TILING_KEY_IS(201)) {
+        RunRamp<2>(x, y);
+    } else if (TILING_KEY_IS(202)) {
+        RunRamp<3>(x, y);
+    }
+}
