@@ -3,7 +3,7 @@
 That is undefined behaviour, and optimising compilers really do run on into whatever code follows.
 
 Leaves alone a function that ends in a `switch`, an `if constexpr`, an `#if`, an assertion or an unknown macro, any of
-which may cover every case, and an empty body that is still to be written.
+which may cover every case, and a body that is still to be written: one that is empty or ends in a comment.
 """
 
 from collections.abc import Iterator
@@ -25,7 +25,8 @@ def check(source: SourceFile) -> Iterator[Defect]:
         body = function.body
         if not body or not body.named_child_count or function.node.has_error or not _must_return(function):
             continue
-        if _falls_through(body) and not always_returns(body):
+        is_unfinished = function.file.lines[function.end_line - 2].lstrip().startswith("//")
+        if not is_unfinished and _falls_through(body) and not always_returns(body):
             yield _defect(function)
 
 

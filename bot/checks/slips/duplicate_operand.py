@@ -1,7 +1,7 @@
 """The same operand stands twice where two different ones were meant.
 
-Reports a test repeated in one `&&` or `||` chain, a value compared with itself, `min` or `max` of one value, and a
-variable assigned to itself. A repeat in a chain of three or more is P3: it is often only redundant.
+Reports a test repeated in one `&&` or `||` chain, a value compared with itself, and `min` or `max` of one value.
+A repeat in a chain of three or more is P3: it is often only redundant.
 
 Leaves alone calls with side effects, `x != x` on what may be floating point (a test for NaN), and what macros produce.
 """
@@ -18,6 +18,7 @@ from bot.syntax.nodes import arguments, callee, line, operator, text
 from bot.syntax.types import type_of
 from bot.text import Text, code
 
+_FIXED = ("number_literal", "sizeof_expression")
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 
 
@@ -32,11 +33,10 @@ def check(source: SourceFile) -> Iterator[Defect]:
             seen.add(spelling(operand))
     pairs = [
         *((node, node.named_children) for node in file.nodes("binary_expression") if operator(node) in _COMPARISONS),
-        *((node, node.named_children) for node in file.nodes("assignment_expression") if operator(node) == "="),
         *((call, arguments(call)) for call in file.calls("min", "max")),
     ]
     for node, sides in pairs:
-        if len(sides) != 2 or spelling(sides[0]) != spelling(sides[1]) or sides[0].type == "number_literal":
+        if len(sides) != 2 or spelling(sides[0]) != spelling(sides[1]) or sides[0].type in _FIXED:
             continue
         if is_repeatable(sides[0]) and not node.has_error and not _may_test_for_nan(source, node):
             use = file.macro_at(node)
@@ -72,17 +72,11 @@ def _repeated(path: str, operand: Node, priority: Priority) -> Defect:
 
 def _against_itself(path: str, node: Node, operand: Node) -> Defect:
     shown = code(text(operand))
-    is_assignment = node.type == "assignment_expression"
     return Defect(
         path=path,
         line=line(node),
         subject=spelling(node),
-        priority="P3" if is_assignment else None,
-        title=(
-            Text(f"{shown} is assigned to itself", f"{shown} 被赋值给了自己")
-            if is_assignment
-            else Text(f"{shown} is compared with itself", f"{shown} 在与自身比较")
-        ),
+        title=Text(f"{shown} is compared with itself", f"{shown} 在与自身比较"),
         body=Text(
             f"Both sides of {code(text(node))} are the same, so the value meant for one of them plays no part.",
             f"{code(text(node))} 的两侧完全相同，本应出现在其中一侧的值没有起到任何作用。",

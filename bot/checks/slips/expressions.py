@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from bot.syntax.cpp import CppFile
-from bot.syntax.nodes import NAMED_CASTS, callee, compact, operator, strip_parens, walk
+from bot.syntax.nodes import NAMED_CASTS, callee, compact, end_line, line, operator, strip_parens, walk
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:[dD](?![a-z]))?")
 _ONLY_READS = re.compile(
@@ -57,6 +57,8 @@ def chains(file: CppFile, *signs: str) -> list[tuple[Node, list[Node]]]:
 
 
 def is_as_written(file: CppFile, node: Node) -> bool:
-    """Whether the author wrote it, rather than a macro put it together from its arguments."""
+    """Whether the author wrote just this: no macro put it together, and no address qualifier was removed from it."""
+    if any("__" in written for written in file.lines[line(node) - 1 : end_line(node)]):
+        return False
     use = file.macro_at(node)
     return use is None or any(spelling(node) in "".join(argument.split()) for argument in use.arguments)

@@ -46,7 +46,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
 def _is_explained(file: CppFile, node: Node) -> bool:
     """Comments and `#if` variants, which the tree does not show, can tell the branches apart."""
     return node.type == "if_statement" and any(
-        mark in written for written in file.lines[line(node) - 1 : end_line(node)] for mark in ("//", "/*", "#", "__")
+        mark in written for written in file.lines[line(node) - 1 : end_line(node)] for mark in ("//", "/*", "#")
     )
 
 

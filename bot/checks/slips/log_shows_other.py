@@ -15,7 +15,7 @@ from bot.checks.null.reading import null_test
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
-from bot.syntax.flow import branches_of
+from bot.syntax.flow import assignments, branches_of
 from bot.syntax.lexing import strip_literals
 from bot.syntax.logs import is_error_log_name, logged_by
 from bot.syntax.nodes import end_line, line, text
@@ -32,10 +32,13 @@ class _Guard(NamedTuple):
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
-    for block in source.code.cpp(source.path).nodes("compound_statement"):
+    file = source.code.cpp(source.path)
+    for block in file.nodes("compound_statement"):
         guards = [guard for node in block.named_children if node.type == "if_statement" and (guard := _guard(node))]
         for earlier, later in pairwise(guards):
-            if slip := _slip(earlier, later):
+            slip = _slip(earlier, later)
+            # A value that was looked up by the printed one is well described by it.
+            if slip and not any(slip[0] in text(write.value) for write in assignments(file, slip[1], block)):
                 yield _defect(source.path, earlier, later, *slip)
 
 

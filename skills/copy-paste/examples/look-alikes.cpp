@@ -55,3 +55,22 @@ void Dispatch()
         Run<half, float>();
     }
 }
+
+template <typename T>
+constexpr bool IS_HALF = std::is_same_v<T, half> || std::is_same_v<T, __gm__ half>;
+
+template <typename T>
+bool NextUse(int buffer)
+{
+    static_assert(sizeof(T) != sizeof(T), "not for this type");
+    if (buffer == -1) {
+        LOG_ERROR("buffer %d is invalid", buffer);
+        return false;
+    }
+    int time = TimeOf(buffer);
+    if (time == -1) {
+        LOG_ERROR("buffer %d is never used", buffer);
+        return false;
+    }
+    return true;
+}

@@ -50,3 +50,9 @@ void Announce(int64_t rank)
     std::string copy = std::to_string(rank).c_str();
     const char* label = Label().c_str();
 }
+
+int Scaffold(int input)
+{
+    int output = input;
+    // Compute the result here.
+}
