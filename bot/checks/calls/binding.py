@@ -79,7 +79,7 @@ class CallReader(Protocol):
         """Whether calls in other files can be traced to what this file declares under the name."""
 
     def suspects(self, code: Codebase, path: str, names: set[str]) -> set[str]:
-        """Those of `names` whose calls in a file are worth resolving. Cheap, and may say too much."""
+        """Those of `names` whose calls in a file are worth resolving even if no signature has changed."""
 
     def sources(self, code: Codebase, path: str) -> list[str]:
         """The files whose declarations this one can see, itself included."""

@@ -4,6 +4,7 @@ Two changes can each pass alone and break the build together: one adds a paramet
 adds a call in the old form. This rule reads the head merged into the target's tip and names the other commit. It also
 reports callers that a changed signature leaves behind anywhere in the repository. It covers C++ functions and methods,
 by their number of arguments, and Python functions, constructors and `self` calls, by position and keyword.
+A branch that was rebased past the other commit is caught too, if the calling file includes the declaration directly.
 
 It leaves alone calls that are already broken on the target branch, files with a textual conflict, argument types, and
 any call that a macro, a decorator or an overload from outside the repository could explain.

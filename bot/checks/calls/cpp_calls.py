@@ -56,7 +56,8 @@ def is_shared(code: Codebase, path: str, name: str) -> bool:
 
 def suspects(code: Codebase, path: str, names: set[str]) -> set[str]:
     counts: dict[str, set[int]] = {}
-    for source in code.include_closure(path):
+    # Every commit pays for this, and a whole include closure can be hundreds of files.
+    for source in (path, *code.includes(path)):
         if mentioned := names & code.outline(source).words:
             for name in mentioned & _forms(code, source).keys():
                 counts.setdefault(name, set()).update(_forms(code, source)[name])

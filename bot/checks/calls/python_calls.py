@@ -19,11 +19,10 @@ _EXPECTS_FAILURE = re.compile(r"raises|suppress", re.IGNORECASE)
 def calls(code: Codebase, path: str, name: str) -> list[Call]:
     file = code.python(path)
     found = []
-    for call in file.nodes("call"):
-        *qualifier, called = compact(field(call, "function")).split(".")
-        if called != name or (given := _arguments(call)) is None or _may_be_meant_to_fail(call):
+    for qualifier, call in _calls_by_name(file).get(name, ()):
+        if (given := _arguments(call)) is None or _may_be_meant_to_fail(call):
             continue
-        meant = _meant_by(code, file, call, ".".join(qualifier), name)
+        meant = _meant_by(code, file, call, qualifier, name)
         if meant is not None:
             found.append(Call(path, line(call), name, compact(call), given, tuple(meant)))
     return found
@@ -47,10 +46,7 @@ def is_shared(code: Codebase, path: str, name: str) -> bool:
 
 
 def suspects(code: Codebase, path: str, names: set[str]) -> set[str]:
-    file = code.python(path)
-    own = [found for found in imports(file) if module_file(code.snapshot, path, found.module)]
-    through_modules = any(found.member is None or module_file(code.snapshot, path, found.submodule) for found in own)
-    return names if through_modules else names & {*_signatures(file), *(found.alias for found in own)}
+    return names & _calls_by_name(code.python(path)).keys()
 
 
 def sources(code: Codebase, path: str) -> list[str]:
@@ -99,6 +95,15 @@ def _exported(code: Codebase, path: str, name: str, hops: int) -> list[Signature
         return defined
     source = module_file(code.snapshot, path, imported[0].module)
     return _exported(code, source, name, hops - 1) if source and hops and imported[0].member == name else None
+
+
+@per_file
+def _calls_by_name(file: PythonFile) -> dict[str, list[tuple[str, Node]]]:
+    by_name: dict[str, list[tuple[str, Node]]] = {}
+    for call in file.nodes("call"):
+        qualifier, _, name = compact(field(call, "function")).rpartition(".")
+        by_name.setdefault(name, []).append((qualifier, call))
+    return by_name
 
 
 @per_file

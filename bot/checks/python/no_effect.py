@@ -20,7 +20,8 @@ from bot.text import Text, code
 
 _EXCEPTION = re.compile(r"(?:[\w.]+\.)?(?:[A-Z]\w*)?(?:Error|Exception)")
 _ANSWERS = re.compile(r"(?:np|numpy|torch|math)\.(?:allclose|isclose|equal|array_equal)")
-_STRING_METHODS = frozenset({"strip", "lstrip", "rstrip", "removeprefix", "removesuffix"})
+# Not `rstrip`: styled-text classes have one that works in place.
+_STRING_METHODS = frozenset({"strip", "lstrip", "removeprefix", "removesuffix"})
 
 _NOT_RAISED = Text(
     "The exception is built but not raised, so execution goes on.", "异常只被构造而没有抛出，程序会继续执行。"

@@ -1,7 +1,8 @@
 """A function changes its own mutable default, so each call sees what earlier calls left there.
 
 It reports a parameter that defaults to `[]`, `{}` or `set()` and is appended to or assigned into. A default that is
-only read, or is rebound first, is harmless and left alone, and so is one whose name says that it is a cache.
+only read, or is rebound first, is harmless and left alone, and so is one whose name says that it is a cache,
+or that belongs to a nested function, where it is a way to keep state.
 """
 
 import re
@@ -20,7 +21,8 @@ def check(file: SourceFile) -> Iterator[Defect]:
     parsed = file.code.python(file.path)
     for parameter in parsed.nodes("default_parameter", "typed_default_parameter"):
         name = text(field(parameter, "name"))
-        body = field(ancestor(parameter, "function_definition", "lambda"), "body")
+        function = ancestor(parameter, "function_definition", "lambda")
+        body = field(function, "body") if function and not ancestor(function, "function_definition") else None
         if compact(field(parameter, "value")) not in _EMPTY_CONTAINERS or _MEANT_TO_LAST.search(name) or not body:
             continue
         if any(text(field(assignment, "left")) == name for assignment in parsed.nodes("assignment", within=body)):

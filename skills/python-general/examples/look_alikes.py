@@ -27,6 +27,15 @@ def refuses_to_order(left, right):
     ReportError("not comparable")
 
 
+def unique(rows, styled):
+    def is_new(row, known={}):
+        known[row] = known.get(row, 0) + 1
+        return known[row] == 1
+
+    styled.rstrip()
+    return filter(is_new, rows)
+
+
 def clamp(low, high, floor):
     if low is None or low < floor:
         low = max(low, floor)
