@@ -18,6 +18,7 @@ _QUALIFIERS = re.compile(
 _ANNOTATIONS = re.compile(
     r"<<<[^;<>\n]{1,200}>>>|LAUNCH_BOUND\s*\((?:[^()]|\([^()]*\))*\)|ACLNN_API\b|ASCENDC_EXTERN_C\b|\[aicore]"
 )
+_NEEDLESS_TEMPLATE = re.compile(r"template(?:(?<=\.template)|(?<=->template))\s+(?=\w+\s*\()")
 _EXPORT = re.compile(r"(\n[ \t]*(?:class |struct |extern \"C\" )?)[A-Z][A-Z_]*_(?:API|EXPORT|VISIBILITY)(?=\s+\w)")
 
 _TYPE_MACRO = re.compile(r"(using\s+\w+\s*=\s*[A-Z_]+)\(([^;]{1,300})\);")
@@ -35,7 +36,7 @@ _Edit = tuple[int, int, bytes]
 
 def standardise(code: str) -> str:
     """Removes qualifiers and launch configurations, and respells what the grammar lacks."""
-    for pattern in (_QUALIFIERS, _ANNOTATIONS):
+    for pattern in (_QUALIFIERS, _ANNOTATIONS, _NEEDLESS_TEMPLATE):
         code = pattern.sub(lambda match: line_ends(match.group()), code)
     code = _TYPE_MACRO.sub(r"\1<\2>;", _EXPORT.sub(r"\1", code))
     return _EMPTY_DEFAULT.sub(r"\1= Empty()", code) if "= {}" in code else code
