@@ -4,17 +4,16 @@ Sites are chosen by their text alone, so some mutations are harmless, such as dr
 """
 
 import argparse
-import difflib
 import random
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from bot.change.repository import Repository
-from bot.change.sources import from_patch
 from bot.checks.catalogue import bundled_rules
-from bot.checks.rule import Defect, FileRule, OperatorRule, SourceFile
-from bot.operators.layout import operator_root, role_of
+from bot.checks.rule import Answer, Defect, FileRule, OperatorRule, Rule, SourceFile
+from bot.operators.layout import operator_root
 from bot.operators.operator import Operator
 from bot.syntax.codebase import Codebase
 
@@ -58,27 +57,27 @@ MUTATIONS = {
 }
 
 
-def subjects(operator: Operator, path: str, prefix: str) -> set[str]:
-    source = SourceFile(operator.code, path, role_of(path, operator.root), operator)
-    rules = [rule for rule in bundled_rules() if rule.id.startswith(prefix) and isinstance(rule, FileRule)]
-    return {
-        f"{found.line} {found.subject}" for rule in rules for found in rule.check(source) if isinstance(found, Defect)
-    }
+def reported(answers: Iterable[Answer]) -> set[tuple[str, int, str]]:
+    defects = (answer for answer in answers if isinstance(answer, Defect) and not answer.doubt)
+    return {(defect.path, defect.line, defect.subject) for defect in defects}
 
 
-def is_noticed(repository: Repository, path: str, before: str, after: str, prefix: str) -> bool:
-    patch = difflib.unified_diff(before.splitlines(True), after.splitlines(True), f"a/{path}", f"b/{path}")
-    change = from_patch("".join(patch).encode(), "mutation", repository, "HEAD")
-    root = operator_root(change.head, path) or ""
-    base, head = Operator(Codebase(change.base), root), Operator(Codebase(change.head), root)
-    compared = (
-        found
-        for rule in bundled_rules()
-        if isinstance(rule, OperatorRule) and rule.compare and rule.id.startswith(prefix) and rule.id != PROBE_RULE
-        for found in rule.compare(base, head)
-    )
-    is_new = any(isinstance(found, Defect) and not found.doubt for found in compared)
-    return is_new or bool(subjects(head, path, prefix) - subjects(base, path, prefix))
+def is_noticed_by(rule: Rule, base: Operator, head: Operator, path: str) -> bool:
+    if isinstance(rule, FileRule):
+        old, new = (rule.check(SourceFile(side.code, path, side.roles[path], side)) for side in (base, head))
+    elif isinstance(rule, OperatorRule):
+        old, new = ((), rule.compare(base, head)) if rule.compare else (rule.check(base), rule.check(head))
+    else:
+        return False
+    return bool(reported(new) - reported(old))
+
+
+def is_noticed(repository: Repository, path: str, mutated: str, prefix: str) -> bool:
+    before = repository.snapshot("HEAD")
+    root = operator_root(before, path) or ""
+    base, head = (Operator(Codebase(side), root) for side in (before, repository.edited(before, {path: mutated})))
+    rules = (rule for rule in bundled_rules() if rule.id.startswith(prefix) and rule.id != PROBE_RULE)
+    return any(is_noticed_by(rule, base, head, path) for rule in rules)
 
 
 def main() -> None:
@@ -104,7 +103,7 @@ def main() -> None:
             before = snapshot.text(path)
             site = chance.choice(list(re.finditer(mutation.pattern, before)))
             after = before[: site.start()] + site.expand(mutation.replacement) + before[site.end() :]
-            if is_noticed(repository, path, before, after, mutation.rules):
+            if is_noticed(repository, path, after, mutation.rules):
                 noticed += 1
             else:
                 print(

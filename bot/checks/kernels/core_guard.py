@@ -83,7 +83,7 @@ def _defect(source: SourceFile, guard: Node, *others: Node) -> Defect:
         path=source.path,
         line=line(guard),
         subject=count,
-        root_cause=source.operator and f"{source.operator.root} {is_harmless}",
+        root_cause=f"{source.operator.root} {is_harmless}" if source.operator else None,
         priority="P3" if is_harmless else None,
         title=Text("The core guard lets one unused core through", "核号判断多放行了一个未使用的核"),
         body=Text(
@@ -98,4 +98,4 @@ def _defect(source: SourceFile, guard: Node, *others: Node) -> Defect:
     )
 
 
-RULE = FileRule(id="core-guard-off-by-one", category="buffer-bounds", priority="P2", roles=("kernel",), check=check)
+RULE = FileRule(id="core-guard-off-by-one", category="buffer-bounds", priority="P2", roles=["kernel"], check=check)

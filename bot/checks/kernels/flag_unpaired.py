@@ -74,4 +74,4 @@ def _defect(path: str, call: Node, event: str) -> Defect:
     )
 
 
-RULE = FileRule(id="flag-unpaired", category="sync", priority="P1", roles=("kernel",), check=check)
+RULE = FileRule(id="flag-unpaired", category="sync", priority="P1", roles=["kernel"], check=check)

@@ -11,8 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.dispatch import Dispatch, dispatches
 from bot.operators.host_keys import settings_for
@@ -29,7 +28,7 @@ _BATCH_MODE = re.compile(r"\bSetScheduleMode\s*\((?!\s*0\s*\))")
 _TOOLKIT_TILING = re.compile(r"\bTiling4ReduceOp\b|\bReduceOpTmpl\b")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     codebase = operator.code
     for dispatch in dispatches(operator):
         entry = dispatch.entry_path
@@ -41,10 +40,10 @@ def find(operator: Operator) -> Iterator[Caused]:
         elif launches := _launches(codebase, hosts):
             file = codebase.cpp(entry)
             if barrier := _barrier(codebase, entry, names_between(file, dispatch.entry_line, len(file.lines))):
-                yield launches[0][0], _defect(launches, barrier)
+                yield _defect(launches, barrier)
 
 
-def _by_class(operator: Operator, dispatch: Dispatch, hosts: list[str]) -> Iterator[Caused]:
+def _by_class(operator: Operator, dispatch: Dispatch, hosts: list[str]) -> Iterator[Defect]:
     codebase = operator.code
     settings = settings_for(operator, dispatch) if dispatch.keys else []
     own = {setting.path for setting in settings if setting.keys}
@@ -57,7 +56,7 @@ def _by_class(operator: Operator, dispatch: Dispatch, hosts: list[str]) -> Itera
             branches = (branch for key in setting.keys for branch in dispatch.branches(key))
             names = {name for path, start, end in branches for name in names_between(codebase.cpp(path), start, end)}
             if barrier := _barrier(codebase, dispatch.entry_path, names):
-                yield setting.path, _defect(launches, barrier)
+                yield _defect(launches, barrier)
 
 
 def _may_set_mode(codebase: Codebase, hosts: Iterable[str]) -> bool:
@@ -94,6 +93,7 @@ def _defect(launches: list[tuple[str, int]], barrier: tuple[str, int, str]) -> D
         path=path,
         line=number,
         subject="SetScheduleMode",
+        root_cause=path,
         title=Text(
             f"The kernel calls {code(name)}, but batch mode is not set",
             f"kernel 调用了 {code(name)}，但没有设置 batch 模式",
@@ -115,6 +115,6 @@ def _defect(launches: list[tuple[str, int]], barrier: tuple[str, int, str]) -> D
     )
 
 
-RULE = grouped_rule(
-    id="sync-all-without-batch-mode", category="sync", priority="P1", roles=("tiling", "host", "kernel"), find=find
+RULE = OperatorRule(
+    id="sync-all-without-batch-mode", category="sync", priority="P1", roles=("tiling", "host", "kernel"), check=check
 )

@@ -122,7 +122,7 @@ def repeats(file: CppFile, node: Node, depth: int = _DEEPEST_CALLER) -> bool:
     """Whether a node is in a loop, or in a function that the same file calls from one."""
     function = file.function_at(node)
     calls = file.calls(function.name) if function and depth else []
-    callers = (call for call in calls if function in helpers(file, call))
+    callers = (call for call in calls if function in list(helpers(file, call)))
     return ancestor(node, *LOOPS) is not None or any(repeats(file, call, depth - 1) for call in callers)
 
 

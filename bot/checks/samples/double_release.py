@@ -59,4 +59,4 @@ def _twice(resource: Resource, gives_up: bool) -> tuple[Release, Release] | None
     return None
 
 
-RULE = FileRule(id="sample-releases-twice", category="resource-pairing", priority="P2", roles=("example",), check=check)
+RULE = FileRule(id="sample-releases-twice", category="resource-pairing", priority="P2", roles=["example"], check=check)

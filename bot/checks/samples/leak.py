@@ -49,4 +49,4 @@ def _defect(path: str, leaked: list[Resource], clean_up: int) -> Defect:
     )
 
 
-RULE = FileRule(id="sample-leaks", category="resource-pairing", priority="P3", roles=("example",), check=check)
+RULE = FileRule(id="sample-leaks", category="resource-pairing", priority="P3", roles=["example"], check=check)

@@ -80,4 +80,4 @@ def _defect(registered: StructUse, cast: StructUse) -> Defect:
     )
 
 
-RULE = OperatorRule(id="tiling-struct-miscast", category="tiling-data", priority="P2", roles=("kernel",), check=check)
+RULE = OperatorRule(id="tiling-struct-miscast", category="tiling-data", priority="P2", roles=["kernel"], check=check)

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.dispatch import Dispatch, dispatches
 from bot.operators.host_keys import settings_for, tiled_types
@@ -37,10 +36,10 @@ class _Clash(NamedTuple):
     definitions: tuple[Evidence, ...]
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     if len(tiled_types(operator)) <= 1:
         for clash in (*_by_key(operator), *_by_file(operator)):
-            yield (clash.written.name, clash.read.name), _defect(clash)
+            yield _defect(clash)
 
 
 def _by_key(operator: Operator) -> Iterator[_Clash]:
@@ -105,6 +104,7 @@ def _defect(clash: _Clash) -> Defect:
         path=clash.read.path,
         line=clash.read.line,
         subject=f"{clash.written.name} {clash.read.name}",
+        root_cause=f"{clash.read.path} {clash.written.name} {clash.read.name}",
         title=Text(
             f"The kernel reads {read} with another layout than the host writes",
             f"kernel 读取的 {read} 与 host 写入的布局不一致",
@@ -128,6 +128,6 @@ def _defect(clash: _Clash) -> Defect:
     )
 
 
-RULE = grouped_rule(
-    id="tiling-struct-mismatch", category="tiling-data", priority="P0", roles=("tiling", "host", "kernel"), find=find
+RULE = OperatorRule(
+    id="tiling-struct-mismatch", category="tiling-data", priority="P0", roles=("tiling", "host", "kernel"), check=check
 )

@@ -3,28 +3,30 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Answer, Defect, OperatorRule
+from bot.checks.rule import Defect, OperatorRule
 from bot.operators.host_keys import key_settings, templated_keys
+from bot.operators.layout import Role
 from bot.operators.operator import Operator
 
 MAY_BE_UNUSED = "earlier checks may rule this value out, or it may serve another operator that shares the tiling"
 
 
-def key_rule(id: str, find: Callable[[Operator], Iterable[Caused]]) -> OperatorRule:
+def key_rule(id: str, check: Callable[[Operator], Iterable[Defect]]) -> OperatorRule:
     """Old code keeps values that nothing reaches any more, but nobody adds one to working tiling code.
 
     So a defect whose only doubt is `MAY_BE_UNUSED` is a lead in a scan, and a finding when a change brings it in.
     """
-    rule = grouped_rule(id=id, category="tiling-key", priority="P0", roles=("tiling", "host", "kernel"), find=find)
 
-    def compare(base: Operator, head: Operator) -> Iterator[Answer]:
-        for answer in rule.compare(base, head) if rule.compare else ():
-            if isinstance(answer, Defect) and answer.doubt == MAY_BE_UNUSED and _same_hosts(base, head):
-                answer = replace(answer, doubt=None)
-            yield answer
+    def compare(base: Operator, head: Operator) -> Iterator[Defect]:
+        found = list(check(head))
+        old = {defect.subject for defect in check(base)} if found else set()
+        for defect in found:
+            if defect.subject not in old:
+                is_meant = defect.doubt == MAY_BE_UNUSED and _same_hosts(base, head)
+                yield replace(defect, doubt=None) if is_meant else defect
 
-    return replace(rule, compare=compare)
+    roles: tuple[Role, ...] = ("tiling", "host", "kernel")
+    return OperatorRule(id=id, category="tiling-key", priority="P0", roles=roles, check=check, compare=compare)
 
 
 def _same_hosts(base: Operator, head: Operator) -> bool:

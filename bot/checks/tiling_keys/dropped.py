@@ -116,7 +116,7 @@ RULE = OperatorRule(
     id="tiling-key-dropped",
     category="tiling-key",
     priority="P1",
-    roles=("kernel",),
+    roles=["kernel"],
     check=lambda _: (),
     compare=compare,
 )

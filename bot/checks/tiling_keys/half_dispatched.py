@@ -7,8 +7,7 @@ chains with an `#else`, keys named for empty tensors, and keys that the host can
 
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.dispatch import FOR_NO_WORK, KEY_VARIABLE, Dispatch, KeyTest, dispatches
 from bot.operators.host_keys import settings_for
@@ -16,7 +15,7 @@ from bot.operators.operator import Operator
 from bot.text import Text, code
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for dispatch in dispatches(operator):
         branches = [test for test in dispatch.tests if test.is_directive]
         if not branches or not any(test.is_declaration for test in dispatch.tests):
@@ -28,7 +27,7 @@ def find(operator: Operator) -> Iterator[Caused]:
         for test in dispatch.tests:
             lacks_branch = test.value not in handled and not FOR_NO_WORK.search(test.spelling)
             if (lacks_branch or test.value not in compiled) and _may_be_set(operator, dispatch, test):
-                yield (test.path, test.value), _without_branch(test, branches) if lacks_branch else _undeclared(test)
+                yield _without_branch(test, branches) if lacks_branch else _undeclared(test)
 
 
 def _has_default(dispatch: Dispatch, branches: list[KeyTest]) -> bool:
@@ -50,6 +49,7 @@ def _without_branch(test: KeyTest, branches: list[KeyTest]) -> Defect:
         path=test.path,
         line=test.line,
         subject=str(test.value),
+        root_cause=f"{test.path} {test.value}",
         title=Text(f"Tiling key {test.value} runs an empty kernel", f"tiling key {test.value} 运行的是空 kernel"),
         body=Text(
             f"{code(test.spelling)} is declared here, but no `#if {KEY_VARIABLE}` branch takes it. With this key the "
@@ -68,6 +68,7 @@ def _undeclared(test: KeyTest) -> Defect:
         path=test.path,
         line=test.line,
         subject=str(test.value),
+        root_cause=f"{test.path} {test.value}",
         title=Text(
             f"The branch for tiling key {test.value} is never compiled", f"tiling key {test.value} 的分支不会被编译"
         ),
@@ -81,6 +82,10 @@ def _undeclared(test: KeyTest) -> Defect:
     )
 
 
-RULE = grouped_rule(
-    id="tiling-key-half-dispatched", category="tiling-key", priority="P0", roles=("tiling", "host", "kernel"), find=find
+RULE = OperatorRule(
+    id="tiling-key-half-dispatched",
+    category="tiling-key",
+    priority="P0",
+    roles=("tiling", "host", "kernel"),
+    check=check,
 )

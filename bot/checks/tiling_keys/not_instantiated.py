@@ -8,7 +8,6 @@ only a lead; a change that adds the value or drops its row gives a finding.
 
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused
 from bot.checks.rule import Defect
 from bot.checks.tiling_keys.certainty import MAY_BE_UNUSED, key_rule
 from bot.findings import Evidence
@@ -19,14 +18,14 @@ from bot.operators.operator import Operator
 from bot.text import Text, code
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for key in templated_keys(operator):
         if template := key_template(operator.code, key.path):
             for origin, given in key.cases():
                 if template.selects(given) is False:
                     needed = _essential(template, given)
                     if origin in key.origins_of(needed):
-                        yield (template.path, tuple(needed)), _defect(origin, key, template, needed)
+                        yield _defect(origin, key, template, needed)
 
 
 def _essential(template: KeyTemplate, given: list[int | None]) -> list[int | None]:
@@ -50,6 +49,7 @@ def _defect(origin: Origin, key: TemplatedKey, template: KeyTemplate, given: lis
         path=key.path,
         line=key.line,
         subject=case,
+        root_cause=f"{template.path} {case}",
         doubt=_doubt(key, given),
         title=Text(f"No kernel is compiled for {code(case)}", f"没有为 {code(case)} 编译 kernel"),
         body=Text(
@@ -69,4 +69,4 @@ def _defect(origin: Origin, key: TemplatedKey, template: KeyTemplate, given: lis
     )
 
 
-RULE = key_rule("tiling-key-not-instantiated", find)
+RULE = key_rule("tiling-key-not-instantiated", check)

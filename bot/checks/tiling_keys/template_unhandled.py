@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bot.checks.grouping import Caused
 from bot.checks.rule import Defect
 from bot.checks.tiling_keys.certainty import MAY_BE_UNUSED, key_rule
 from bot.findings import Evidence
@@ -31,7 +30,7 @@ from bot.text import Text, code
 _BLOCKS = ("compound_statement", "preproc_if", "preproc_el")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for key in templated_keys(operator):
         template = key_template(operator.code, key.path)
         entry = template and _entry(operator, key, template)
@@ -45,7 +44,7 @@ def find(operator: Operator) -> Iterator[Caused]:
             if entry.body and not run.works(entry.body) and run.decisive:
                 needed = [value if name in run.decisive else None for name, value in zip(names, given, strict=True)]
                 if origin in key.origins_of(needed):
-                    yield (entry.file.path, tuple(needed)), _defect(origin, key, entry, template.spell(needed))
+                    yield _defect(origin, key, entry, template.spell(needed))
 
 
 def _entry(operator: Operator, key: TemplatedKey, template: KeyTemplate) -> Function | None:
@@ -107,6 +106,7 @@ def _defect(origin: Origin, key: TemplatedKey, entry: Function, case: str) -> De
         path=origin.file.path,
         line=origin.line,
         subject=case,
+        root_cause=f"{entry.file.path} {case}",
         doubt=None if key.is_beside(origin) else MAY_BE_UNUSED,
         title=Text(f"The kernel has no branch for {code(case)}", f"kernel 没有 {code(case)} 的分支"),
         body=Text(
@@ -120,4 +120,4 @@ def _defect(origin: Origin, key: TemplatedKey, entry: Function, case: str) -> De
     )
 
 
-RULE = key_rule("tiling-key-template-unhandled", find)
+RULE = key_rule("tiling-key-template-unhandled", check)

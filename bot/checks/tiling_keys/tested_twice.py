@@ -77,4 +77,11 @@ def _defect(first: KeyTest, second: KeyTest) -> Defect:
     )
 
 
-RULE = FileRule(id="tiling-key-tested-twice", category="tiling-key", priority="P1", roles=("kernel",), check=check)
+RULE = FileRule(
+    id="tiling-key-tested-twice",
+    category="tiling-key",
+    priority="P1",
+    roles=["kernel"],
+    check=check,
+    supersedes=("duplicate-operand", "repeated-condition"),
+)

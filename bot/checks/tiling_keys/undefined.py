@@ -8,8 +8,7 @@ are reported only where the file's other keys are all defined in the repository.
 import re
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.operators.dispatch import KEY_TEST, KEY_VARIABLE, Dispatch, dispatches
 from bot.operators.operator import Operator
 from bot.text import Text, code
@@ -17,11 +16,11 @@ from bot.text import Text, code
 _COMPARISON = re.compile(r"\b(\w+)\s*==\s*(\w+)")
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for dispatch in dispatches(operator):
         for path in dict.fromkeys(test.path for test in dispatch.tests):
             for number, name in _undefined(dispatch, path):
-                yield (path, name), _defect(path, number, name)
+                yield _defect(path, number, name)
 
 
 def _undefined(dispatch: Dispatch, path: str) -> Iterator[tuple[int, str]]:
@@ -43,6 +42,7 @@ def _defect(path: str, number: int, name: str) -> Defect:
         path=path,
         line=number,
         subject=name,
+        root_cause=f"{path} {name}",
         title=Text(
             f"The dispatch compares {code(name)}, which is no macro", f"分发条件中的 {code(name)} 不是已定义的宏"
         ),
@@ -59,4 +59,4 @@ def _defect(path: str, number: int, name: str) -> Defect:
     )
 
 
-RULE = grouped_rule(id="tiling-key-undefined", category="tiling-key", priority="P0", roles=("kernel",), find=find)
+RULE = OperatorRule(id="tiling-key-undefined", category="tiling-key", priority="P0", roles=["kernel"], check=check)

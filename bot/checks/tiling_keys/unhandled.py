@@ -9,7 +9,6 @@ that never branch or that have a working `else`. Tiling code that also serves an
 import re
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused
 from bot.checks.rule import Defect
 from bot.checks.tiling_keys.certainty import MAY_BE_UNUSED, key_rule
 from bot.findings import Evidence
@@ -23,13 +22,13 @@ from bot.text import Text, code
 _SHARED = "this tiling code also serves another operator's kernel"
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     if not any(kernel.tests for kernel in dispatches(operator)):
         return
     for setting in key_settings(operator):
         for origin, keys in _unhandled(operator, setting).items():
             kernel = kernels_for(operator, setting.path)[0]
-            yield (kernel.entry_path, keys[0]), _defect(origin, keys, setting, kernel, len(tiled_types(operator)) > 1)
+            yield _defect(origin, keys, setting, kernel, len(tiled_types(operator)) > 1)
 
 
 def _unhandled(operator: Operator, setting: KeySetting) -> dict[Origin, list[int]]:
@@ -57,6 +56,7 @@ def _defect(origin: Origin, keys: list[int], setting: KeySetting, kernel: Dispat
         path=origin.file.path,
         line=origin.line,
         subject=str(key),
+        root_cause=f"{kernel.entry_path} {key}",
         doubt=_SHARED if is_shared else MAY_BE_UNUSED if not namesake and _may_be_unused(origin) else None,
         title=Text(f"The kernel has no branch for tiling key {key}", f"kernel 没有 tiling key {key} 的分支"),
         body=Text(
@@ -76,4 +76,4 @@ def _defect(origin: Origin, keys: list[int], setting: KeySetting, kernel: Dispat
     )
 
 
-RULE = key_rule("tiling-key-unhandled", find)
+RULE = key_rule("tiling-key-unhandled", check)

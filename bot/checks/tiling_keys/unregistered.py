@@ -8,8 +8,7 @@ and keys that the host cannot set, are left alone.
 
 from collections.abc import Iterator
 
-from bot.checks.grouping import Caused, grouped_rule
-from bot.checks.rule import Defect
+from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.dispatch import Dispatch, dispatches
 from bot.operators.host_keys import KeySetting, settings_for
@@ -18,7 +17,7 @@ from bot.operators.tiling_structs import Registry, StructUse, layout_of, registr
 from bot.text import Text, code
 
 
-def find(operator: Operator) -> Iterator[Caused]:
+def check(operator: Operator) -> Iterator[Defect]:
     for dispatch in dispatches(operator):
         registry = registry_for(operator, dispatch) if dispatch.keys else None
         if not registry:
@@ -29,7 +28,7 @@ def find(operator: Operator) -> Iterator[Caused]:
                 settings = settings_for(operator, dispatch)
                 setting = next((found for found in settings if found.may_set(key)), None)
                 if setting or not any(found.keys for found in settings):
-                    yield (dispatch.entry_path, needed.name), _defect(dispatch, key, setting, needed, registry)
+                    yield _defect(dispatch, key, setting, needed, registry)
 
 
 def _needed(operator: Operator, dispatch: Dispatch, registry: Registry, key: int) -> StructUse | None:
@@ -70,6 +69,7 @@ def _defect(dispatch: Dispatch, key: int, setting: KeySetting | None, needed: St
         path=test.path,
         line=test.line,
         subject=str(key),
+        root_cause=f"{dispatch.entry_path} {needed.name}",
         title=Text(f"Tiling key {key} has no tiling struct registered", f"tiling key {key} 没有注册 tiling 结构体"),
         body=Text(
             f"Key {key} works with {struct}, which is not registered for it. So {outcome.en}, "
@@ -82,6 +82,6 @@ def _defect(dispatch: Dispatch, key: int, setting: KeySetting | None, needed: St
     )
 
 
-RULE = grouped_rule(
-    id="tiling-key-unregistered", category="tiling-key", priority="P1", roles=("tiling", "host", "kernel"), find=find
+RULE = OperatorRule(
+    id="tiling-key-unregistered", category="tiling-key", priority="P1", roles=("tiling", "host", "kernel"), check=check
 )

@@ -1,2 +1,0 @@
-class Ramp : public OpDef {};
-OP_ADD(Ramp);
