@@ -2,12 +2,15 @@
 
 import pytest
 
+from bot.change.snapshot import MemorySnapshot
 from bot.checks.catalogue import bundled_rules
 from bot.checks.rule import Defect
+from bot.operators.operator import Operator
 from bot.probe.findings.investigation import investigations
 from bot.probe.inputs.unit_tests import tests_of as read_tests
 from bot.report import ProbeResult
-from tests.support.tiling import TILING, definition, demo, kernel, unit_test
+from bot.syntax.codebase import Codebase
+from tests.support.tiling import TILING, definition, demo, demo_files, kernel, unit_test
 
 RULES = {rule.id: rule for rule in bundled_rules()}
 DIVIDES = "int64_t used = std::min(cores, total);\ndata->perCore = total / used;\ncontext->SetBlockDim(used);"
@@ -194,3 +197,12 @@ def test_a_fix_of_one_path_reports_the_other():
 def test_a_fix_is_not_one_sided_when_the_sibling_is_fine():
     assert reviewed("one-sided-fix", two_paths(second_guard=GUARD), two_paths(GUARD, GUARD)) == []
     assert reviewed("one-sided-fix", two_paths(), two_paths("total += 0;\n")) == []
+
+
+def test_shared_tiling_code_is_run_through_an_operator_that_uses_it():
+    header = "shared/op_host/shared_tiling.h"
+    files = demo_files("Split(total, cores, data->perCore);", '#include "../../../shared/op_host/shared_tiling.h"')
+    files[header] = "inline void Split(int64_t total, int64_t cores, int64_t& share) {\n share = cores / total;\n}"
+    code = Codebase(MemorySnapshot({f"ops/{path}": text for path, text in files.items()}))
+    (found,) = scanned("tiling-divides-by-zero", Operator(code, "ops/shared"))
+    assert (found.path, found.line) == (f"ops/{header}", 2)

@@ -67,7 +67,7 @@ def test_the_registry_takes_the_first_capable_template():
         ge::graphStatus PostTiling() override { return context_->SetBlockDim(1); }
         int64_t size_;
     };
-    struct Any : Common { using Common::Common; bool IsCapable() { return true; }
+    struct Any : Common { using Common::Common; void DoTiling() {} bool IsCapable() { return true; }
         uint64_t GetTilingKey() const { return 2; } };
     struct Small : Common { using Common::Common; bool IsCapable() { return size_ < 9; }
         uint64_t GetTilingKey() const { return 1; } };

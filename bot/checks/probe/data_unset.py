@@ -1,7 +1,7 @@
 """The tiling writes an uninitialised member into the tiling data, on an input that is shown.
 
 This is what an early return for empty tensors leaves behind when it skips the code that sets the members, and the
-members are serialised all the same.
+members are serialised all the same. The finding is P3 where the documentation rules out empty tensors.
 
 It leaves alone fields that are also unset on ordinary inputs, the unused tails of arrays, and inputs other than empty
 tensors and scalars: there, an unset field is nearly always one that the chosen kernel has no use for.
@@ -9,7 +9,7 @@ tensors and scalars: there, an unset field is nearly always one that the chosen 
 
 from typing import TYPE_CHECKING
 
-from bot.checks.probe.reporting import defect, evidence_at, kind_of_input
+from bot.checks.probe.reporting import defect, evidence_at, is_ruled_out, kind_of_input
 from bot.checks.probe.running import probe_rule
 from bot.checks.rule import Defect
 from bot.text import Text, code
@@ -37,6 +37,7 @@ def _report(witness: "Witness") -> Defect:
             + (f"另有 {more} 个字段同样如此。" if more else ""),
         ),
         advice=Text("Give the members initial values where they are declared.", "请在声明处为这些成员指定初值。"),
+        priority="P3" if is_ruled_out(witness) else None,
         evidence=tuple(evidence_at(place, note) for place, note in places if place),
     )
 

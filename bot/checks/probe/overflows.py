@@ -1,7 +1,7 @@
 """An integer overflow changes the tiling's result on an input that is shown.
 
 The probe runs the tiling on tensors of about 2^31 and 2^32 elements, and with large values of any attribute that
-multiplies the size of the output. When a number wraps or is narrowed, it runs the input again with unbounded integers,
+repeats the input in the output. When a number wraps or is narrowed, it runs the input again with unbounded integers,
 and reports only if the block count, the key, a workspace size or a field that the kernel reads then differs. An
 operator gets one finding. It is P2 if the overflow needs a size near 2^63.
 

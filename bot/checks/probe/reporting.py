@@ -59,6 +59,7 @@ def defect(
         witness=witness.description,
         evidence=(*evidence, *_chain(witness), *_other_sites(witness), *(found for _, found in context)),
         regression_test=regression_test(witness),
+        root_cause=f"{place.path}:{place.line}",
     )
 
 

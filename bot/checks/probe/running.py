@@ -19,11 +19,8 @@ TILING_ROLES: tuple[Role, ...] = ("tiling", "host", "definition")
 
 def has_tiling(operator: Operator) -> bool:
     """Spares a review the import of the interpreter, which is why that is imported inside functions here."""
-    return any(
-        "IMPL_OP" in operator.code.text(path)
-        for path in operator.files("tiling", "host")
-        if path.endswith((".cpp", ".cc"))
-    )
+    sources = (path for path in operator.files("host") if path.endswith((".cpp", ".cc")))
+    return bool(operator.files("tiling")) or any("IMPL_OP_OPTILING" in operator.code.text(path) for path in sources)
 
 
 def probe_rule(
@@ -46,6 +43,8 @@ def probe_rule(
         for investigation in investigations(operator):
             yield _result(investigation)
             failures = [failure for failure in investigation.failures if failure.trouble.kind == kind]
+            if investigation.entry.operator is not operator:
+                failures = [failure for failure in failures if failure.trouble.place.path in operator.roles]
             if failures and investigation.contradicted_test is None:
                 yield from map(report, witnesses(investigation, failures))
 

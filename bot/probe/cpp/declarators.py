@@ -20,7 +20,7 @@ from bot.probe.cpp.types import (
     Type,
     temporary,
 )
-from bot.probe.cpp.values import Braces, Cell, Int, Unknown, Unset, traced
+from bot.probe.cpp.values import Braces, Cell, Int, Unknown, Unset, Value, traced
 from bot.syntax.declarations import Variable
 from bot.syntax.nodes import field, last_name
 
@@ -138,6 +138,7 @@ def _binding(scope: Scope, parameter: Node, argument: TemplateArgument | None) -
     if "type_parameter" in parameter.type:
         default = field(parameter, "default_type")
         return argument if isinstance(argument, Type) else scope.type(default) if default else AUTO
+    value: Value
     if isinstance(argument, int):
         value = Int(argument, INT64)
     elif argument is None and (default := field(parameter, "default_value")):

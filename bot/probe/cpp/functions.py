@@ -177,7 +177,7 @@ class Overload:
         return routine
 
     def deduced(self, call: Call, arguments: list[Cell]) -> tuple[TemplateArgument | None, ...]:
-        deduced = [*call.template]
+        deduced: list[TemplateArgument | None] = [*call.template]
         for patterns in self._patterns[len(deduced) :]:
             found = (read(arguments[position]) for position, read in patterns if position < len(arguments))
             deduced.append(next((argument for argument in found if argument not in (None, AUTO)), None))

@@ -170,7 +170,8 @@ def entity(scope: Scope, symbols: list[Symbol]) -> Meaning:
     if first.kind == "alias":
         return _templated(scope, first, lambda inner: _aliased(inner, first))
     if first.kind == "class":
-        if any(field(symbol.node, "name").type == "template_type" for symbol in symbols if symbol.kind == "class"):  # type: ignore[union-attr]
+        # Choosing between the specialisations of a class is not modelled.
+        if any(text(field(symbol.node, "name")).endswith(">") for symbol in symbols):
             return OpaqueType(first.name)
         return _templated(scope, first, lambda inner: Class(inner, first.node, first.name))
     enum = _enum(scope, first.node)
@@ -234,8 +235,8 @@ def written_type(scope: Scope, node: Node | None) -> Type:
     found = meaning(scope, node)
     if isinstance(found, Type):
         return found
-    name = last_name(node)
-    return scope.program.once(("opaque", name), lambda: OpaqueType(name))
+    unknown = last_name(node)
+    return scope.program.once((OpaqueType, unknown), lambda: OpaqueType(unknown))
 
 
 def _with_declarator(scope: Scope, type: Type, declarator: Node | None) -> Type:

@@ -1,9 +1,10 @@
 """Runs one tiling entry on all its inputs."""
 
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile, zip_longest
 from typing import NamedTuple
 
+from bot.operators.layout import operator_root, role_of
 from bot.operators.operator import Operator, operator_fact
 from bot.probe.cpp.machine import Place
 from bot.probe.entries import MAX_OPERATOR_STEPS, TilingEntry, tiling_entries
@@ -14,6 +15,8 @@ from bot.probe.inputs.boundaries import Probe, probes
 from bot.probe.inputs.unit_tests import UnitTest, tests_of
 from bot.probe.outcome import Outcome
 from bot.text import Text
+
+_MAX_USERS = 6
 
 
 class Trial(NamedTuple):
@@ -105,4 +108,23 @@ def _explained(outcome: Outcome | None) -> Text:
 
 @operator_fact
 def investigations(operator: Operator) -> list[Investigation]:
-    return [Investigation(entry) for entry in tiling_entries(operator)]
+    """Tiling code that only other operators register is run through a few of them."""
+    entries = tiling_entries(operator) or [entry for user in _users(operator) for entry in tiling_entries(user)]
+    return [Investigation(entry) for entry in entries]
+
+
+def _users(shared: Operator) -> list[Operator]:
+    """Neighbours that include one of its tiling headers: one for each header first."""
+    snapshot = shared.code.snapshot
+    headers = [path for path in shared.files("tiling") if path.endswith(".h") and "/op_host/" in path]
+    included = [path.rpartition("/")[2] for path in headers]
+    matches = snapshot.search(included, [shared.root.rpartition("/")[0]]) if included and shared.root else []
+    by_header: dict[str, list[str]] = {}
+    for match in matches:
+        root = operator_root(snapshot, match.path)
+        if root and root != shared.root and role_of(match.path, root) == "tiling":
+            for header in set(headers).intersection(shared.code.includes(match.path)):
+                by_header.setdefault(header, []).append(root)
+    in_turn = chain.from_iterable(zip_longest(*(roots for _, roots in sorted(by_header.items()))))
+    roots = list(dict.fromkeys(filter(None, in_turn)))[:_MAX_USERS]
+    return [Operator(shared.code, root, shared.settings) for root in roots]

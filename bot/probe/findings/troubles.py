@@ -55,8 +55,8 @@ def troubles(entry: TilingEntry, probe: Probe, outcome: Outcome) -> list[Trouble
 def _no_blocks(entry: TilingEntry, probe: Probe, outcome: Outcome) -> Iterator[Trouble]:
     if outcome.blocks.number != 0 or not probe.baseline.outcome.blocks.number:
         return
-    # An empty input with a full output may be an illegal pair, unless shape inference made it.
-    is_lopsided = probe.case.is_empty and all(tensor.size for tensor in probe.case.outputs)
+    # An empty input with outputs of several elements may be an illegal pair, unless shape inference made it.
+    is_lopsided = probe.case.is_empty and all(tensor.size > 1 for tensor in probe.case.outputs)
     if is_lopsided and not has_inference(entry, probe.case):
         return
     if place := outcome.blocks.place:
@@ -88,6 +88,10 @@ def _unhandled_key(entry: TilingEntry, probe: Probe, outcome: Outcome) -> Iterat
         return
     kernel, place = _kernel_refusing(entry, outcome), outcome.key.place or usual.key.place
     if isinstance(kernel, Place) and place and (probe.baseline.is_tested or not is_baseline):
+        if place.path not in entry.operator.roles or "DoTilingImpl" in place.code:
+            # A base class sets the key for every template; the line that matters is the one that computed it.
+            computed = entry.run(probe.case, tracing=True).key.history
+            place = computed.place if computed else place
         arguments = outcome.template_arguments
         yield Trouble("key", place, str(list(arguments) if arguments else outcome.key.number), kernel=kernel)
 

@@ -10,7 +10,7 @@ from bot.probe.cpp.program import is_model
 from bot.probe.entries import TilingEntry
 from bot.probe.findings.investigation import Failure, Investigation
 from bot.probe.findings.troubles import Trouble
-from bot.probe.inputs.boundaries import Boundary, Probe
+from bot.probe.inputs.boundaries import Boundary, Probe, has_sizes
 from bot.probe.inputs.reshaping import free_axes, has_inference, inferred, resized
 from bot.probe.outcome import Outcome
 
@@ -112,9 +112,9 @@ def witness_of(investigation: Investigation, failures: Sequence[Failure]) -> Wit
 
 def _shrunk(investigation: Investigation, failure: Failure) -> Failure:
     """Makes each large dimension small, as long as the same line fails and the input stays legal."""
-    if failure.probe.boundary not in ("empty", "zero attribute"):
-        return failure
     entry = investigation.entry
+    if failure.probe.boundary != "empty" or has_sizes(failure.probe.case):
+        return failure
     for axis in list(free_axes(failure.probe.case)):
         if axis.shape_in(failure.probe.case)[axis.dim] <= _SMALL:
             continue

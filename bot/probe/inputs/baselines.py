@@ -48,8 +48,7 @@ def baselines(entry: TilingEntry) -> Baselines:
         accepted = _distinct(_accepted(entry, _on_chip(entry, tested, chip), found, is_tested=True))
         if not accepted:
             guesses = (case for guess in invented_cases(entry, chip) if (case := inferred(entry, guess)))
-            first = next(_accepted(entry, guesses, found, is_tested=False), None)
-            accepted = [first] if first else []
+            accepted = _best_understood(_accepted(entry, guesses, found, is_tested=False))
         if accepted:
             others = _other_dtypes(entry, accepted)
             accepted += _accepted(entry, others, found, accepted[0].is_tested)
@@ -103,6 +102,17 @@ def _distinct(accepted: Iterable[Baseline]) -> list[Baseline]:
         by_rank.setdefault(tuple(len(tensor.shape) for tensor in baseline.case.inputs), baseline)
     by_case = {baseline.case: baseline for baseline in (*by_key.values(), *by_rank.values())}
     return list(by_case.values())[:_MAX_FROM_TESTS]
+
+
+def _best_understood(accepted: Iterable[Baseline]) -> list[Baseline]:
+    """Tiling seldom checks the rank that it relies on, but reading past it leaves unknown values in the result."""
+    best: list[Baseline] = []
+    for baseline in accepted:
+        if baseline.outcome.is_concrete and None not in baseline.outcome.data.values():
+            return [baseline]
+        if not best or baseline.outcome.is_concrete > best[0].outcome.is_concrete:
+            best = [baseline]
+    return best
 
 
 def _other_dtypes(entry: TilingEntry, accepted: list[Baseline]) -> list[Case]:

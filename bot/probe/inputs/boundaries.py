@@ -11,13 +11,14 @@ from bot.operators.signature import Value
 from bot.probe.case import Attribute, Case
 from bot.probe.entries import TilingEntry
 from bot.probe.inputs.baselines import Baseline
-from bot.probe.inputs.reshaping import Axis, free_axes, inferred, reshaped, resized
+from bot.probe.inputs.reshaping import Axis, free_axes, has_inference, inferred, reshaped, resized
 from bot.probe.sdk.enums import DTYPE_BITS
 
 Boundary = Literal["ordinary", "empty", "scalar", "resized", "huge", "huge attribute", "zero attribute"]
 
 _MAX_AXES = 8
 _HUGE_SIZES = (2**31, 2**32, 2**32 - 1)
+# A dimension this small tends to be fixed, like the three of a coordinate.
 _STRUCTURAL = 4
 _AXIS_NAME = re.compile(r"(?:\w+_)?(?:axis|dim|dimension)")
 
@@ -33,15 +34,23 @@ def probes(entry: TilingEntry, baselines: list[Baseline]) -> Iterator[Probe]:
     seen = {baseline.case for baseline in baselines}
     yield from (Probe(baseline.case, "ordinary", baseline) for baseline in baselines)
     movable = [baseline for baseline in baselines if all(tensor.origin is None for tensor in baseline.case.inputs)]
+    plausible = [baseline for baseline in movable if baseline.is_tested or _is_elementwise(entry, baseline.case)]
     # A baseline that shape inference refuses shows that the inference is not understood.
     is_inferable = {baseline.case: inferred(entry, baseline.case) is not None for baseline in movable}
     for boundary, change, count in _CHANGES:
-        for baseline in _leading(movable, count):
+        for baseline in _leading(movable if boundary == "empty" else plausible, count):
             for changed in change(entry, baseline.case):
                 case = inferred(entry, changed) if is_inferable[baseline.case] else changed
                 if case and case not in seen and _is_at(boundary, case):
                     seen.add(case)
                     yield Probe(case, boundary, baseline)
+
+
+def _is_elementwise(entry: TilingEntry, case: Case) -> bool:
+    """An invented case gives all its inputs one shape, which is only likely to be legal for such an operator."""
+    if len(case.data_inputs) < 2:
+        return True
+    return has_inference(entry, case) and all(tensor.shape == case.data_inputs[0].shape for tensor in case.outputs)
 
 
 def _leading(baselines: list[Baseline], count: int) -> list[Baseline]:
@@ -115,15 +124,27 @@ def _scalar(entry: TilingEntry, case: Case) -> Iterator[Case]:
 
 
 def _resized(entry: TilingEntry, case: Case) -> Iterator[Case]:
-    """One element, and sizes that the cores share evenly. Tiny dimensions stay: they tend to be fixed, like x and y."""
+    """One element, and sizes that the cores share evenly.
+
+    Most dimensions are tied to an attribute or to another input in ways that cannot be seen, and breaking such a tie
+    makes an illegal input. The first is free, and so are all where every tensor has the one shape.
+    """
+    is_uniform = len({tensor.shape for tensor in (*case.data_inputs, *case.outputs)}) == 1 and not has_sizes(case)
+    axes = [axis for axis in _axes(case) if axis.shape_in(case)[axis.dim] > _STRUCTURAL or axis.dim == 0]
     smallest = case
-    for axis in _axes(case):
-        if axis.shape_in(case)[axis.dim] <= _STRUCTURAL:
-            continue
-        yield resized(case, axis, 1)
-        yield resized(case, axis, 256 * case.chip.vector_cores)
+    for axis in axes if is_uniform else axes[:1]:
         smallest = resized(smallest, axis, 1)
-    yield smallest
+        yield resized(case, axis, 256 * case.chip.vector_cores)
+        if is_uniform or not has_sizes(case):
+            yield from (resized(case, axis, 1), smallest)
+
+
+def has_sizes(case: Case) -> bool:
+    """Whether an attribute or a constant may be a size, such as a window or a group count, that shapes have to fit."""
+    values = [value for name, value in case.attributes if not _AXIS_NAME.fullmatch(name)]
+    values += [tensor.values for tensor in case.inputs if tensor.values]
+    flat = (item for value in values for item in (value if isinstance(value, tuple) else (value,)))
+    return any(type(item) is int and item > 1 for item in flat)
 
 
 def _huge(entry: TilingEntry, case: Case) -> Iterator[Case]:
@@ -144,18 +165,18 @@ def _integer_attributes(case: Case) -> Iterator[tuple[int, int]]:
 
 
 def _huge_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:
-    """Nearly any tiling overflows near 2^63, so only attributes that multiply the size of the output are tried."""
+    """Nearly any tiling overflows near 2^63, so only attributes that repeat the input are tried."""
     for position, value in _integer_attributes(case):
         before, after = inferred(entry, case), inferred(entry, with_attribute(case, position, 2 * value))
-        if before and after and _scales_input(before, after):
+        if before and after and _repeats_input(before, after, value):
             yield with_attribute(case, position, -(-(2**32) * value // before.outputs[0].size))
             yield with_attribute(case, position, 2**62 + value)
 
 
-def _scales_input(before: Case, doubled: Case) -> bool:
+def _repeats_input(before: Case, doubled: Case, times: int) -> bool:
     if not before.outputs or not before.data_inputs:
         return False
-    return doubled.outputs[0].size == 2 * before.outputs[0].size >= 2 * before.data_inputs[0].size
+    return doubled.outputs[0].size == 2 * before.outputs[0].size == 2 * times * before.data_inputs[0].size
 
 
 def _zero_attributes(entry: TilingEntry, case: Case) -> Iterator[Case]:

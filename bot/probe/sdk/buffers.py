@@ -120,7 +120,7 @@ def _set(cell: Cell, value: Value, at: Site, name: str) -> None:
         cell.store(value, at, name)
     elif type(value) is Array or type(value) is Pointer:
         # The tail of a local array is often left unset, and the kernel is told how much of it counts.
-        given = value.made if type(value) is Array else value.rest()
+        given = value.made if isinstance(value, Array) else value.rest()
         at.machine.spend(len(given) // 16)
         cell.value.made = [Cell(item.value if type(item.value) is Int else NOTHING, item.type) for item in given]
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from bot.probe.cpp.classes import Class
 from bot.probe.cpp.library import Call, Library, Native, items_of, method, numbers
-from bot.probe.cpp.operations import call_method, decided, unwrapped
+from bot.probe.cpp.operations import decided, unwrapped
 from bot.probe.cpp.program import Program
 from bot.probe.cpp.scope import Scope
 from bot.probe.cpp.types import INT, UINT64, Type, temporary, truth
@@ -48,6 +49,12 @@ def _registered(program: Program) -> Iterator[_Template]:
                 )
 
 
+def _base_of(type: Type) -> Class:
+    """The registry holds a template by its base, so a `DoTiling` of the template's own is not the one it calls."""
+    bases = type.lineage if isinstance(type, Class) else []
+    return [base for base in bases if isinstance(base, Class) and base.lookup("DoTiling")][-1]
+
+
 class _Registry(Native):
     def __init__(self, is_by_chip: bool) -> None:
         self._is_by_chip = is_by_chip
@@ -56,7 +63,7 @@ class _Registry(Native):
     def run(self, call: Call, context: TilingContext, priorities: Value = None, *chip: Value) -> Value:
         for template in self._in_order(call, context, priorities):
             tiler = template.type.construct([temporary(context)], call.at)
-            status = unwrapped(call_method(tiler, Call("DoTiling", call.at, call.scope), []))
+            status = unwrapped(_base_of(template.type).lookup("DoTiling").invoke(call, [], tiler))
             is_declined = truth(status.number == PARAM_INVALID.number) if type(status) is Int else status
             if not decided(is_declined, call.at):
                 return status

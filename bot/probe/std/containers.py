@@ -347,7 +347,7 @@ def _tie(call: Call, *values: Value) -> Cell:
 
 @CONTAINERS.function("get")
 def _get(call: Call, parts: Container) -> Value:
-    return parts.cells[call.template[0]]  # type: ignore[call-overload]
+    return dict[object, Cell](enumerate(parts.cells))[call.template[0]]
 
 
 @CONTAINERS.function("begin", "cbegin", "end", "cend", "size")

@@ -1,0 +1,7 @@
+extern "C" __global__ __aicore__ void ramp(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
+{
+    GET_TILING_DATA(data, tiling);
+    if (TILING_KEY_IS(1)) {
+        Ramp(x, y, data.perCore);
+    }
+}
