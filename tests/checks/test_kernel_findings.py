@@ -32,7 +32,7 @@ def test_a_struct_finding_names_the_first_member_that_differs():
     assert "expects `int64_t rows`, it has `int32_t rows`" in finding.body.en
 
 
-@pytest.mark.parametrize(("launched", "priority"), [("plan.usedCoreNum", "P3"), ("allCores", "P2")])
+@pytest.mark.parametrize(("launched", "priority"), [("plan.usedCoreNum", "P3"), ("totalCoreNum", "P2")])
 def test_a_loose_core_guard_matters_only_where_more_cores_can_start(launched, priority):
     files = files_of("kernel-sync", "guard-keeps-one-core-too-many")
     files["ramp/op_host/ramp_tiling.cpp"] = f"void Tile() {{ context->SetBlockDim({launched}); }}"

@@ -1,8 +1,8 @@
 """The guard that sends unused cores home lets the first of them through.
 
 Core indices start at 0, so `if (blockIdx > usedCoreNum) return;` keeps core `usedCoreNum`, which has no share of the
-data. It is P3 where the host launches exactly that count, because the extra core then never starts. Comparisons with
-a last index, such as `count - 1`, are left alone.
+data. It is P2 where the host launches all of the chip's cores, and otherwise P3, because the extra core usually never
+starts. Comparisons with a last index, such as `count - 1`, are left alone.
 """
 
 import re
@@ -23,6 +23,7 @@ _CORE_COUNT = re.compile(
     r"|(?:core|block)_?(?:num|dim)|num_?(?:blocks|cores))_?"
 )
 _COMPARES_INDEX = re.compile(r"(?i)(?:block|core)_?(?:idx|id|index)_?(?:\(\))?\)?\s*(?:>[^=>]|<=)")
+_CHIP_CORES = re.compile(r"(?i)(?:total|max|ai[cv])_?(?:core)?_?num|core_?num_?all|compile_?info")
 _LAUNCHED = re.compile(r"\bSetBlockDim\s*\(([^;]*)")
 
 
@@ -54,29 +55,26 @@ def _name(node: Node) -> str:
     return callee(node) or last_name(node)
 
 
-def _is_launch_count(source: SourceFile, count: str) -> bool:
-    def plain(spelling: str) -> str:
-        return spelling.replace("_", "").lower()
-
+def _launches_all_cores(source: SourceFile) -> bool:
     hosts = tiling_files(source.operator) if source.operator else []
     launched = [found for path in hosts for found in _LAUNCHED.findall(source.code.outline(path).code)]
-    return bool(launched) and all(plain(count) in plain(argument) for argument in launched)
+    return bool(launched) and all(map(_CHIP_CORES.search, launched))
 
 
 def _defect(source: SourceFile, guard: Node, *others: Node) -> Defect:
     count, sign = _name(guard.named_children[-1]), operator(guard)
     right = ">=" if sign == ">" else "<"
     written = source.code.cpp(source.path).lines[line(guard) - 1]
-    is_harmless = _is_launch_count(source, count)
+    is_harmless = not _launches_all_cores(source)
     outcome = (
         Text(
-            "Today the host launches just that many cores, so the guard only misleads.",
-            "目前 host 恰好只启动这么多核，因此该判断只是有误导性。",
+            "That is harmless only while the host launches no more cores than that.",
+            "只有在 host 启动的核数不超过该值时才没有影响。",
         )
         if is_harmless
         else Text(
-            "Whenever more cores are launched, that one works on offsets past the end of the tensors.",
-            "只要启动的核更多，这个核就会访问 tensor 末尾之外的数据。",
+            "The host launches all cores, so that one can work on offsets past the end of the tensors.",
+            "host 会启动全部核，这个核可能访问 tensor 末尾之外的数据。",
         )
     )
     return Defect(

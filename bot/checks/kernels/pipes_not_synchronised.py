@@ -16,7 +16,7 @@ from bot.checks.kernels.walking import KERNEL_ROLES, State, Walk, helpers, name_
 from bot.checks.places import likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
-from bot.syntax.nodes import arguments, callee, cast_parts, compact, line, receiver, text
+from bot.syntax.nodes import ancestor, arguments, callee, cast_parts, compact, contains, line, receiver, text
 from bot.syntax.types import declaration_of
 from bot.text import Text, code
 
@@ -93,6 +93,8 @@ class _PipeWalk(Walk[_Access]):
 
 
 def _conflict(earlier: _Access, later: _Access) -> bool:
+    if _is_conditional(earlier.call, later.call) and _is_conditional(later.call, earlier.call):
+        return False
     if _FILL in (callee(earlier.call), callee(later.call)):
         return later.pipe == "MTE2" and callee(later.call) in _COPIES
     if earlier.pipe == later.pipe:
@@ -101,6 +103,12 @@ def _conflict(earlier: _Access, later: _Access) -> bool:
     # A subscript may move on with the loop.
     moves = is_next_pass and any("[" in text(argument) for argument in arguments(later.call)[:1])
     return (earlier.is_write or later.is_write) and not moves
+
+
+def _is_conditional(call: Node, other: Node) -> bool:
+    """Two calls that each have a condition of their own may never run together."""
+    branch = ancestor(call, "if_statement")
+    return branch is not None and not contains(branch, other)
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
