@@ -9,7 +9,7 @@ from bot.probe.case import Case
 from bot.probe.cpp.machine import Place
 from bot.probe.findings.investigation import Failure, Investigation, Trial, investigations
 from bot.probe.findings.parity import are_siblings
-from bot.probe.findings.troubles import Kind
+from bot.probe.findings.troubles import Kind, Trouble
 from bot.probe.findings.witness import Witness, special_branch, witness_of, witnesses
 from bot.probe.inputs.baselines import Baseline
 from bot.probe.inputs.boundaries import Probe
@@ -84,17 +84,15 @@ class Comparison:
 
     def _is_new(self, failure: Failure) -> bool:
         trial = self._at_base(failure.probe)
-        if trial and any(old.kind == failure.trouble.kind for old in trial.troubles):
+        if trial and any(_is_alike(old, failure.trouble) for old in trial.troubles):
             return False
         if trial and trial.outcome.is_certain and not trial.troubles and trial.probe.baseline.outcome.status == "ran":
             return True
         # The base could not be run on this input, or failed earlier and so hid this: only changed lines count.
-        traced = Witness(
-            self.head, failure.probe, failure.trouble, self.head.entry.run(failure.probe.case, tracing=True), ()
-        )
         causes = [failure.trouble.place]
         if failure.trouble.kind in ("key", "unset", "no blocks"):
-            causes += filter(None, [traced.guard, *(step.place for step in traced.chain)])
+            witness = witness_of(self.head, [failure])
+            causes += filter(None, [witness.guard, *(step.place for step in witness.chain)])
         return any(map(self._is_changed, causes))
 
     def _is_changed(self, place: Place) -> bool:
@@ -140,6 +138,11 @@ class Comparison:
         repair = repair or (before.troubles[0].place if before else left[0].trouble.place)
         same_kind = [failure for failure in left if failure.trouble.kind == left[0].trouble.kind]
         return OneSidedFix(repaired, repair, witness_of(self.head, same_kind))
+
+
+def _is_alike(old: Trouble, new: Trouble) -> bool:
+    """Names and lines change when code is tidied, but another key is another defect."""
+    return old.kind == new.kind and (new.kind != "key" or old.subject == new.subject)
 
 
 def comparisons(base: Operator, head: Operator) -> list[Comparison]:

@@ -17,7 +17,9 @@ from bot.probe.cpp.scope import THIS
 from bot.probe.cpp.types import NOTHING
 from bot.probe.cpp.values import Value
 from bot.probe.entries import TilingEntry, tiling_entries
-from bot.probe.inputs.harness import HARNESS, Bench, Recorded
+from bot.probe.inputs.harness.bench import EXPECTATIONS, Bench, Recorded
+from bot.probe.inputs.harness.executor import EXECUTOR
+from bot.probe.inputs.harness.faker import FAKER
 from bot.probe.outcome import Outcome
 from bot.probe.sdk.library import SDK
 from bot.probe.sdk.platform import Platform
@@ -27,7 +29,8 @@ from bot.syntax.nodes import arguments, callee, text
 MAX_TEST_FILES = 6
 MAX_TESTS = 24
 """Of each file, spread evenly over it."""
-_HARNESS_NAMES = frozenset([*HARNESS.functions, *HARNESS.types])
+_HARNESS = EXPECTATIONS | EXECUTOR | FAKER
+_HARNESS_NAMES = frozenset([*_HARNESS.functions, *_HARNESS.types])
 
 
 class UnitTest(NamedTuple):
@@ -74,7 +77,7 @@ def _sampled_tests(operator: Operator) -> list[UnitTest]:
 def read_tests(operator: Operator, path: str, limit: int) -> Iterator[UnitTest]:
     # A test's own `ExecuteTestCase` is another function, which has to be interpreted.
     own = {function.name for function in operator.code.cpp(path).functions if function.name.startswith("Execute")}
-    program = load(operator.code, path, [], SDK | replace(HARNESS, preferred=_HARNESS_NAMES - own))
+    program = load(operator.code, path, [], SDK | replace(_HARNESS, preferred=_HARNESS_NAMES - own))
     runs: list[tuple[Function, Value]] = []
     with suppress(StopError), contained():
         tests = [function for function in program.file(path).functions if function.name in ("TEST", "TEST_F", "TEST_P")]

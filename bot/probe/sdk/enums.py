@@ -2,7 +2,7 @@
 
 from bot.operators.dtypes import DTYPE_NUMBERS
 from bot.probe.cpp.library import Call, Library
-from bot.probe.cpp.types import CHAR, FLOAT, INT, INT64, NOTHING, STRING, TRUE, UINT32, UINT64, IntType
+from bot.probe.cpp.types import CHAR, FALSE, FLOAT, INT, INT64, STRING, TRUE, UINT32, UINT64, IntType
 from bot.probe.cpp.values import Int, Value
 
 ENUMS = Library()
@@ -89,7 +89,7 @@ def _size_of(call: Call, dtype: Int) -> Int:
 @ENUMS.function("GetDataTypeLength")
 def _length_of(call: Call, dtype: Int, length: Value) -> Value:
     if DTYPE_NAMES[dtype.number] not in DTYPE_BITS:
-        return NOTHING
+        return FALSE
     call.write(1, _size_of(call, dtype))
     return TRUE
 

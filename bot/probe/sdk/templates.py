@@ -136,9 +136,8 @@ def _encoded(parts: Sequence[_KeyPart], values: Sequence[int]) -> int:
 
 
 class TemplateKey(NamedTuple):
-    """How a run came by a key."""
+    """What a run encoded into a key."""
 
-    path: str
     arguments: tuple[int, ...]
 
 
@@ -148,7 +147,7 @@ def _template_key(call: Call, *values: Value) -> Value:
         return unknown
     program, path = call.scope.program, call.scope.file.path
     key = _encoded(program.once((_KeyPart, path), lambda: _key_parts(program, path)), numbers(values))
-    call.at.machine.statics[TemplateKey, key] = TemplateKey(path, tuple(numbers(values)))
+    call.at.machine.statics[TemplateKey, key] = TemplateKey(tuple(numbers(values)))
     return Int(key, UINT64)
 
 

@@ -1,0 +1,1 @@
+"""A model of the unit tests' harness, which records each case instead of running it."""
