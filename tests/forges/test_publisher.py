@@ -336,3 +336,14 @@ def test_gitea_clears_its_own_cut_off_review_but_not_a_persons_draft(gitea):
     leave_pending("a draft, written with the same account")
     assert "unfinished review" in str(post(gitea, number, DEFECT, SUGGESTION))
     assert [each["state"] for each in gitea.api("GET", f"/pulls/{number}/reviews", by=BOT)] == ["COMMENT", "PENDING"]
+
+
+def test_giteas_own_renderer_finds_nothing_active_in_a_finding(gitea):
+    number = opened(gitea)
+    words = f"@{MAINTAINER} #{number} <img src=x> ![a]({gitea.site_url}/a.png) [b](/c) www.example.invalid $x$\n/lgtm"
+    post(gitea, number, replace(DEFECT, title=Text.same("Title"), body=Text.same(words)))
+    with gitea.gitea.signed_in(MAINTAINER) as browser:
+        page = browser.get(f"/{gitea.name}/pulls/{number}").text
+    shown = page.partition("How it fails:</strong>")[2].partition("</p>")[0]
+    assert "lgtm" in shown
+    assert "<" not in shown

@@ -142,5 +142,5 @@ def test_every_part_of_a_report_is_shown(language):
     )
     for page in (render_markdown(report), summary_comment(Page(language), report, Posting())):
         assert [name for name in names if name not in page] == []
-        assert "1 × P1, 1 × P3" in page
+        assert "1×P1, 1×P3" in page
         assert ">    3 | a / b" in page

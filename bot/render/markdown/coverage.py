@@ -37,12 +37,17 @@ def file_results(page: Page, report: Report) -> Section:
         path = finding.path if finding.path in counts or not finding.anchor else finding.anchor.path
         counts.get(path, Counter())[finding.priority] += 1
     files = sorted(report.files, key=lambda file: min(counts[file.path], default="none"))
-    shown = page.shown(len(files))
-    heads = [page.own("File", "文件"), page.own("Result", "结果"), page.own("Skills", "技能")]
-    if any(file.summary for file in files):
-        heads.append(page.own("What changed", "改动"))
-    rows = [_file_row(page, file, counts[file.path])[: len(heads)] for file in files[:shown]]
-    listing = f"{table(heads, rows)}\n\n{page.more(len(files) - shown)}".rstrip() if files else ""
+    listed = files[: page.shown(len(files))]
+    columns = {
+        page.own("File", "文件"): [code_span(file.path) for file in listed],
+        page.own("Result", "结果"): [_result(page, file, counts[file.path]) for file in listed],
+        page.own("What changed", "改动"): [page.prose(file.summary or "") for file in listed],
+        # A comment is too narrow for these, and lists the skills once.
+        page.own("Skills", "技能"): [] if page.bounded else [page.prose(_skills(file)) for file in listed],
+    }
+    filled = {head: cells for head, cells in columns.items() if any(cells)}
+    rows = table(list(filled), zip(*filled.values(), strict=True))
+    listing = f"{rows}\n\n{page.more(len(files) - len(listed))}".rstrip() if files else ""
     return page.folded(Text(f"Files ({len(files)})", f"各文件结果（{len(files)}）"), listing)
 
 
@@ -58,16 +63,19 @@ def method(page: Page, report: Report) -> Section:
     for operator, entry, probed, reason in report.probes:
         ran = page.own("tiling was run on boundary inputs", "已用边界输入运行 tiling")
         not_run = page.own("tiling was not run: ", "未运行 tiling：") + page.prose(reason or "")
-        items.append(f"{code_span(operator)} {code_span(entry)} {ran if probed else not_run}")
+        items.append(f"{code_span(operator)} ({code_span(entry)}){page.own(': ', '：')}{ran if probed else not_run}")
     return page.folded(Text("How it was reviewed", "检视方式"), page.bullets(items))
 
 
-def _file_row(page: Page, file: FileResult, counts: Counter[str]) -> list[str]:
-    results = [f"{counts[priority]} × {priority}" for priority in PRIORITIES if counts[priority]]
+def _result(page: Page, file: FileResult, counts: Counter[str]) -> str:
+    results = [f"{counts[priority]}×{priority}" for priority in PRIORITIES if counts[priority]]
     if file.status != "reviewed" or not results:
         results.append(_STATUSES[file.status].of(page.language))
-    skills = sorted({skill for hunk in file.hunks for skill in hunk.skills})
-    return [code_span(file.path), ", ".join(results), page.prose(", ".join(skills)), page.prose(file.summary or "")]
+    return ", ".join(results)
+
+
+def _skills(file: FileResult) -> str:
+    return ", ".join(sorted({skill for hunk in file.hunks for skill in hunk.skills}))
 
 
 def _model(page: Page, model: ModelUse) -> str:

@@ -3,13 +3,19 @@
 from pathlib import PurePosixPath
 from typing import Literal
 
-from bot.findings import Anchor, Finding
+from bot.findings import Anchor, Finding, Priority
 from bot.render.markdown.inert import code_span, fenced, survives_fencing
 from bot.render.markdown.page import Page, Section
 from bot.text import Text
 
 _FENCE_TAGS = {".cpp": "cpp", ".cc": "cpp", ".h": "cpp", ".hpp": "cpp", ".py": "python", ".json": "json"}
 _SHORT_ID_LENGTH = 6
+_WEIGHTS = {
+    "P0": Text("blocking", "阻塞"),
+    "P1": Text("blocking", "阻塞"),
+    "P2": Text("suggestion", "建议"),
+    "P3": Text("minor", "提示"),
+}
 
 
 def short_id(finding: Finding) -> str:
@@ -44,18 +50,20 @@ def closed_comment(page: Page, comment: str, state: Literal["fixed", "dismissed"
 
 
 def headline(page: Page, finding: Finding) -> str:
-    if finding.blocking:
-        weight = page.own("blocking", "阻塞")
-    else:
-        weight = page.own("suggestion", "建议") if finding.priority == "P2" else page.own("minor", "提示")
-    return f"{finding.priority} {weight} · {page.prose(finding.title)}"
+    return f"{weighted(page, finding.priority)} · {page.prose(finding.title)}"
+
+
+def weighted(page: Page, priority: Priority) -> str:
+    return f"{priority} {_WEIGHTS[priority].of(page.language)}"
 
 
 def _explanation(page: Page, finding: Finding, suggest: bool) -> list[Section]:
-    evidence = [f"{page.place(path, line)} {page.prose(note)}" for path, line, note in finding.evidence]
+    evidence = [page.noted(*each) for each in finding.evidence]
+    # A check's witness is a value; a model's is a sentence.
+    witness = code_span(finding.witness or "") if finding.origin == "check" else finding.witness or ""
     test = fenced(finding.regression_test.rstrip("\n"), _tag(finding.path)) if finding.regression_test else ""
     return [
-        page.labelled(Text("Failing input", "触发输入"), page.prose(finding.witness or "")),
+        page.labelled(Text("Failing input", "触发输入"), page.prose(witness)),
         page.labelled(Text("What changed", "本次改动"), page.prose(finding.cause or "")),
         page.labelled(Text("How it fails", "问题"), page.prose(finding.body)),
         page.listed(Text("Evidence", "依据"), evidence),

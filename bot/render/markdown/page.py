@@ -51,6 +51,9 @@ class Page:
         name = path.rpartition("/")[2]
         return f"[{code_span(f'{name}:{line}')}]({self.link(path, line)})"
 
+    def noted(self, path: str, line: int, note: Text | str) -> str:
+        return f"{self.place(path, line)}{self.own(': ', '：')}{self.prose(note)}"
+
     def labelled(self, label: Text, markdown: str) -> Section:
         # A Chinese colon inside the asterisks would keep them from closing.
         return Section(label, markdown and self.own(f"**{label.en}:** {markdown}", f"**{label.zh}**：{markdown}"))

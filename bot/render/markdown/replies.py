@@ -103,7 +103,7 @@ def partial_review(page: Page, scope: str, summary: str) -> str:
 
 
 def answer(page: Page, words: str, evidence: Sequence[Evidence]) -> str:
-    places = [f"{page.place(path, line)} {page.prose(note)}" for path, line, note in evidence]
+    places = [page.noted(*each) for each in evidence]
     sections = [Section(Text("the answer", "回答"), page.prose(words)), page.listed(Text("Evidence", "依据"), places)]
     return page.join(sections, f"<sub>{page.own('Answered by a model', '由模型回答')}</sub>")
 

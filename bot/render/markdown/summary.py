@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.findings import PRIORITIES, Finding
 from bot.render.markdown.coverage import file_results, method, not_reviewed
-from bot.render.markdown.finding import finding_in_full, headline, short_id
+from bot.render.markdown.finding import finding_in_full, headline, short_id, weighted
 from bot.render.markdown.inert import code_span, table
 from bot.render.markdown.page import Page, Section, counted
 from bot.report import Report, Summary
@@ -91,22 +91,18 @@ def _clean_line(page: Page, report: Report, posting: Posting) -> str:
 
 
 def _opening(page: Page, report: Report) -> list[Section]:
-    heads = [
-        f"{priority} {page.own('blocking', '阻塞') if priority <= 'P1' else page.own('suggestion', '建议')}"
-        for priority in PRIORITIES
-    ]
+    heads = [weighted(page, priority) for priority in PRIORITIES]
     counts = table(heads, [[str(report.count(priority)) for priority in PRIORITIES]]) if report.findings else ""
     return [
         Section(Text("the verdict", "结论"), f"### opcritic · {verdict(report).of(page.language)}"),
         page.listed(Text("Why it is incomplete", "未完成的原因"), [page.prose(why) for why in report.problems]),
-        *(_description(page, report.summary) if report.summary else []),
         Section(Text("the counts", "统计"), counts),
     ]
 
 
 def _description(page: Page, summary: Summary) -> list[Section]:
     return [
-        page.labelled(Text("This change", "变更概述"), page.prose(summary.purpose)),
+        page.labelled(Text("Overview", "变更概述"), page.prose(summary.purpose)),
         Section(
             Text("the main changes", "主要改动"), page.bullets([page.prose(item) for item in summary.main_changes])
         ),
@@ -122,6 +118,7 @@ def _closing(page: Page, report: Report) -> list[Section]:
         for path, line, rule, reason in report.suppressions
     ]
     return [
+        *(_description(page, report.summary) if report.summary else []),
         page.listed(Text("Notes", "说明"), [page.prose(note) for note in report.notes]),
         page.listed(Text("Silenced by this change", "本次变更新增的屏蔽注释"), silenced),
         not_reviewed(page, report),
@@ -150,7 +147,7 @@ def _cap(page: Page, report: Report, posting: Posting) -> Section:
 
 def _minor(page: Page, findings: Sequence[Finding]) -> Section:
     entries = [
-        f"{page.place(finding.path, finding.line)} {page.prose(finding.title)}<br>"
+        f"{page.noted(finding.path, finding.line, finding.title)}<br>"
         f"{page.prose(finding.body)} {page.prose(finding.advice)} "
         f"<sub>{code_span(finding.rule)} · {code_span(short_id(finding))}</sub>"
         for finding in findings
