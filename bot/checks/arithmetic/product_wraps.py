@@ -13,7 +13,7 @@ from bot.checks.arithmetic.widths import Product, limit_of, narrow_products, siz
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import HOST_ROLES, other_sites, related, sizes_for
 from bot.operators.dataflow.sites import names_in
-from bot.operators.dataflow.sizes import Sizes
+from bot.operators.dataflow.sizes import Sizes, factors
 from bot.text import Text, code
 
 
@@ -29,7 +29,9 @@ def check(source: SourceFile) -> Iterator[Defect]:
 
 def _wraps(sizes: Sizes, product: Product) -> bool:
     size = sizes.reached(product.site)
-    return size is not None and bool(size.reads) and size.value > product.integer.max
+    is_too_large = size is not None and bool(size.reads) and size.value > product.integer.max
+    # A factor that cannot be followed may be a count that shrinks as the others grow.
+    return is_too_large and all(sizes.of(product.site.at(part)) for part in factors(product.site.node))
 
 
 def _defect(sizes: Sizes, group: list[Product]) -> Defect:

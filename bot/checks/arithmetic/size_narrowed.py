@@ -16,9 +16,10 @@ from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import other_sites, related, sizes_for
 from bot.operators.dataflow.estimates import DIVIDING, ELEMENTS, Size
 from bot.operators.dataflow.sites import Site
-from bot.operators.dataflow.sizes import Sizes, factors
+from bot.operators.dataflow.sizes import COUNTS, Sizes, factors
+from bot.syntax.flow import LOOPS
 from bot.syntax.logs import is_log_name
-from bot.syntax.nodes import ancestors, callee, operator, strip_casts
+from bot.syntax.nodes import ancestor, ancestors, callee, operator, strip_casts, walk
 from bot.text import Text, code
 
 _LARGEST_ELEMENT = 8
@@ -27,7 +28,11 @@ _LARGEST_ELEMENT = 8
 def check(source: SourceFile) -> Iterator[Defect]:
     sizes = sizes_for(source)
     stores = narrow_stores(sizes, sizes.origins.file(source.path), _may_be_volume)
-    lost = [(store, size) for store in stores if (size := lost_size(sizes, store)) and _is_volume(sizes, store, size)]
+    lost = [
+        (store, size)
+        for store in stores
+        if (size := lost_size(sizes, store)) and _is_volume(sizes, store, size) and _is_direct(store, size)
+    ]
     if not lost or sizes.minds_32_bits(source.path):
         return
     for group in related(lost, lambda found: found[0].site):
@@ -55,6 +60,15 @@ def _is_volume(sizes: Sizes, store: Store, size: Size) -> bool:
     )
 
 
+def _is_direct(store: Store, size: Size) -> bool:
+    """A product of some axes that is handed on to another function may serve only a path for small inputs."""
+    if any(callee(read.node) in COUNTS for read in size.reads) or store.write.operator == "*=":
+        return True
+    loop = ancestor(store.site.node, *LOOPS)
+    may_stop_early = loop is not None and any(node.type == "break_statement" for node in walk(loop))
+    return not may_stop_early and all(read.function is store.site.function for read in size.reads)
+
+
 def _is_share(sizes: Sizes, part: Site) -> bool:
     size = sizes.of(part)
     is_count_of_cores = size is not None and not size.reads and size.value > _LARGEST_ELEMENT
@@ -66,7 +80,7 @@ def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
     holder, value = code(store.name or store.site.text), code(store.site.text)
     wrapped = store.integer.wrap(store.integer.max + 1)
     sides = f"65536, {(store.integer.max + 1) // 65536}"
-    is_count = any(callee(read.node) == "GetShapeSize" for read in size.reads)
+    is_count = any(callee(read.node) in COUNTS for read in size.reads)
     witness = f"shape [{sides}]" if is_count else f"the multiplied dimensions are [{sides}]"
     return Defect(
         path=store.site.path,

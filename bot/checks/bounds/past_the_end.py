@@ -3,8 +3,8 @@
 Reports a constant index, or the last value of a loop with a constant bound, that is not below the length of a C array;
 and a loop that indexes a container while its counter is `<=` that container's size.
 
-Leaves alone addresses such as `&array[length]`, arrays of one element that stand for a longer tail, and accesses under
-a further condition on the index.
+Leaves alone addresses such as `&array[length]`, arrays of one element that stand for a longer tail, constant indexes
+in a branch, and loops that test their index again or may end early.
 """
 
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def _is_unconditional(access: Access) -> bool:
     if outer and outer.type == "pointer_expression" and operator(outer) == "&":
         return False
     if not loop_bound(access.subscript.node):
-        return True
+        return not ancestor(access.site.node, "if_statement", "conditional_expression", "switch_statement")
     loop = ancestor(access.site.node, "for_statement")
     tests = (found.node for found in conditions_at(access.site.node) if not is_loop_condition(found.node))
     may_leave = loop is not None and any(node.type in ("break_statement", "return_statement") for node in walk(loop))

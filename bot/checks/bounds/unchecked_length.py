@@ -31,12 +31,15 @@ class _Overrun(NamedTuple):
 
 def check(source: SourceFile) -> Iterator[Defect]:
     origins = origins_for(source)
-    written = (
-        each for each in accesses(origins.file(source.path)) if field(each.site.node.parent, "left") == each.site.node
-    )
+    written = filter(_is_written, accesses(origins.file(source.path)))
     found = [overrun for access in written if (overrun := _overrun(origins, access))]
     for group in grouped(found, lambda overrun: overrun.source):
         yield _defect(group)
+
+
+def _is_written(access: Access) -> bool:
+    outer = access.site.node.parent
+    return outer is not None and outer.type == "assignment_expression" and field(outer, "left") == access.site.node
 
 
 def _overrun(origins: Origins, access: Access) -> _Overrun | None:

@@ -66,7 +66,8 @@ def _leaves_a_gap(statement: Node, writes: list[Node]) -> bool:
     rest = statement
     while rest and rest.type == "if_statement":
         condition, _, alternative = branches_of(rest)
-        if not _selects(condition) or any(child.type == "constexpr" for child in rest.children):
+        is_filled = any(contains(condition, node) for node in writes)
+        if is_filled or not _selects(condition) or any(child.type == "constexpr" for child in rest.children):
             return False
         rest = alternative
     return rest != statement and (rest is None or _falls_out(rest, writes))
@@ -99,6 +100,7 @@ def _defect(source: SourceFile, variable: Variable, read: Node, choice: Node | N
         path=source.path,
         line=line(read),
         subject=variable.name,
+        root_cause=f"{source.path}:{line(choice)}" if choice else None,
         priority="P3" if choice else None,
         title=Text(f"{name} may be read before it is set", f"{name} 可能未赋值就被读取"),
         body=body,

@@ -52,7 +52,7 @@ _ELEMENT_BYTES = 4
 _WELL_WITHIN_32_BITS = 2**29
 _MAX_DEPTH = 60
 
-_COUNTS = frozenset({"GetShapeSize", "NumElements", "Numel"})
+COUNTS = frozenset({"GetShapeSize", "NumElements", "Numel"})
 _CHIP_CALLS = {
     **dict.fromkeys(("GetCoreNumAiv", "GetCoreNum", "GetBlockNum", "GetAivCoreNum", "GetBlockIdx"), CORES),
     **dict.fromkeys(("GetCoreMemSize", "GetUbSize"), UB_BYTES),
@@ -136,10 +136,10 @@ class Sizes:
 
     def _call(self, site: Site) -> Size | None:
         name = callee(site.node)
-        if name in _COUNTS and _is_read_on_the_host(site):
+        if name in COUNTS and _is_read_on_the_host(site):
             return None
-        if name in _COUNTS or name in ("GetDim", "GetDimSize"):
-            is_whole = name in _COUNTS and not _SIDE_INPUT.search(site.text)
+        if name in COUNTS or name in ("GetDim", "GetDimSize"):
+            is_whole = name in COUNTS and not _SIDE_INPUT.search(site.text)
             return Size(ELEMENTS if is_whole else DIMENSION, (site,))
         if name in _CHIP_CALLS:
             return Size(_CHIP_CALLS[name])
