@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from bot.change.snapshot import Snapshot
 
+_MOST_FOLDERS = 40
 _INSTALLED = re.compile(
     r"^/usr/(?:local/)?(?:include|lib|share)|/(?:site|dist)-packages/|/lib/python\d|/Ascend/|/_deps/"
 )
@@ -20,9 +21,9 @@ def files_ending_like(snapshot: Snapshot, written: str) -> Sequence[str]:
 
 
 def _best_matches(snapshot: Snapshot, path: str) -> list[str]:
-    parts = path.split("/")
+    parts = path.split("/")[-_MOST_FOLDERS:]
     installed = bool(_INSTALLED.search(path))
-    if not installed and snapshot.exists(path):
+    if not installed and len(parts) < _MOST_FOLDERS and snapshot.exists(path):
         return [path]
     # Many projects have a `types.h` or a `utils.py`, so an installed file's name alone proves nothing.
     for length in range(len(parts), 1 if installed else 0, -1):

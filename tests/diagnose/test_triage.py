@@ -114,6 +114,10 @@ def test_a_report_that_names_nothing_says_so(fill):
     assert "demo.py" in result.notes[0].en and "names no file" in result.notes[1].en
 
 
+def test_a_path_of_absurd_depth_names_nothing(fill):
+    assert triaged(fill, f"It is wrong in {'a/' * 5000}b and {'a/' * 140}b.h").places == ()
+
+
 def test_a_fix_after_the_report_is_named_and_does_not_refute_it(repo):
     reported = repo.commit(FILL, date="2026-01-01T00:00:00Z")
     fix = repo.commit({SOURCE: FILL[SOURCE].replace("DT_BOOL", "DT_BOOL, DT_UINT64")}, date="2026-03-01T00:00:00Z")

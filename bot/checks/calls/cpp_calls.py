@@ -18,7 +18,11 @@ _DECLARATION = re.compile(
     r"(?<=[\w>*&])(?<!return)(?<!else)(?<!->)(?:\s++|(?<=[*&]))(?:\w++(?:<[^<>;]*+>)?::)*+(\w++)\s*+"
     r"\(((?:[^();]++|\([^();]*+\))*+)\)"
 )
-_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
+_LONGEST_LIST = 4000
+_OPENING = re.compile(r"\b(\w++)\s*+\(")
+_EMPTY_LIST = re.compile(r"\s*(?:void\s*)?\)")
+# String literals and template arguments are matched whole, so that their commas are passed over.
+_PUNCTUATION = re.compile(r'"(?:[^"\\\n]|\\.)*+"|<(?:[\w\s:,*]++|<[\w\s:,*]*+>)*+>|[(){},;]')
 
 
 def calls(code: Codebase, path: str, name: str) -> list[Call]:
@@ -61,11 +65,8 @@ def suspects(code: Codebase, path: str, names: set[str]) -> set[str]:
         if mentioned := names & code.outline(source).words:
             for name in mentioned & _forms(code, source).keys():
                 counts.setdefault(name, set()).update(_forms(code, source)[name])
-    return {
-        name
-        for name, taken in counts.items()
-        if any(len(arguments(call)) not in taken for call in code.cpp(path).calls(name))
-    }
+    opened = (found for found in _OPENING.finditer(code.outline(path).code) if found[1] in counts)
+    return {found[1] for found in opened if _items_from(found.string, found.end()) not in counts[found[1]]}
 
 
 def sources(code: Codebase, path: str) -> list[str]:
@@ -84,11 +85,24 @@ def sees_everything(code: Codebase, call: Call) -> bool:
 def _forms(code: Codebase, path: str) -> dict[str, Counter[int]]:
     """For each name, how many declarations seem to take each number of arguments."""
     forms: dict[str, Counter[int]] = {}
-    for name, listed in _DECLARATION.findall(code.outline(path).code):
-        plain = _TEMPLATE_ARGUMENTS.sub("", _TEMPLATE_ARGUMENTS.sub("", listed)).strip()
-        most = plain.count(",") + 1 if plain not in ("", "void") else 0
-        forms.setdefault(name, Counter()).update(range(most - plain.count("="), most + 1))
+    for found in _DECLARATION.finditer(code.outline(path).code):
+        most = _items_from(found.string, found.start(2))
+        forms.setdefault(found[1], Counter()).update(range(most - found[2].count("="), most + 1))
     return forms
+
+
+def _items_from(source: str, start: int) -> int:
+    """How many arguments or parameters seem to follow an opening parenthesis."""
+    if _EMPTY_LIST.match(source, start):
+        return 0
+    items, depth = 1, 0
+    for found in _PUNCTUATION.finditer(source, start, start + _LONGEST_LIST):
+        mark = found[0]
+        depth += (mark in "({") - (mark in ")}")
+        if depth < 0 or (mark == ";" and not depth):
+            break
+        items += mark == "," and not depth
+    return items
 
 
 def _counts_taken(code: Codebase, path: str, name: str) -> set[tuple[str | None, int]]:

@@ -13,6 +13,7 @@ from bot.syntax.python_imports import imported_files, imports, module_file
 
 _MOST_REEXPORTS = 4
 _KEEPS_THE_SIGNATURE = re.compile(r"@(?:functools\.)?(?:staticmethod|classmethod|cache|lru_cache(?:\(.*)?)$")
+_HEADER = re.compile(r"\b(?:def|class) \w+(?s:.{0,4000}?):[ \t]*(?:#.*)?$", re.MULTILINE)
 _EXPECTS_FAILURE = re.compile(r"raises|suppress", re.IGNORECASE)
 
 
@@ -33,7 +34,10 @@ def signatures(code: Codebase, path: str, name: str) -> list[Signature]:
 
 
 def narrowed(before: Codebase, old_path: str, after: Codebase, path: str) -> set[str]:
-    now = _signatures(after.python(path)) if after.snapshot.exists(path) else {}
+    exists = after.snapshot.exists(path)
+    if exists and set(_HEADER.findall(before.text(old_path))) <= set(_HEADER.findall(after.text(path))):
+        return set()
+    now = _signatures(after.python(path)) if exists else {}
     return {
         name
         for name, old in _signatures(before.python(old_path)).items()

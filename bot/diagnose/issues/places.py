@@ -17,12 +17,12 @@ _PATH = re.compile(
     r"(?:`?\s*(?::|#L|\"?,? lines? |的?第 ?)(?P<line>\d{1,7}))?",
     re.IGNORECASE,
 )
-_FOLDER = re.compile(r"(?<![\w./\\-])[\w-]++(?:[/\\][\w-]++)++(?!\.\w)", re.ASCII)
+_FOLDER = re.compile(r"(?<![\w./\\-])[\w-]++(?:[/\\][\w-]++){1,30}+(?![/\\]\w|\.\w)", re.ASCII)
 _WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|\w_\w")
 _SPAN = re.compile(r"`([^`\n]+)`")
 _CALLED_AN_OPERATOR = re.compile(
-    r"([A-Za-z_]\w*+)`?(?:'s)?\s*(?:operator|op\b|tiling|kernel|算子|的)|(?:operator|算子)\s*`?([A-Za-z_]\w*)|^\W*(\w+)[:：\]]",
+    r"\b([A-Za-z_]\w*+)`?(?:'s)?\s*(?:operator|op\b|tiling|kernel|算子|的)|(?:operator|算子)\s*`?([A-Za-z_]\w*)|^\W*(\w+)[:：\]]",
     re.ASCII | re.IGNORECASE,
 )
 _LEADING_PROSE = re.compile(r"^[^\x00-\x7f]+")

@@ -1,7 +1,7 @@
 """Streams a log in bounded memory, and stops only at lines that may report an error."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -23,12 +23,9 @@ _PREFIX = re.compile(rf"(?:(?:[^\t]*\t[^\t]*\t)?\ufeff?(?:\[{_CLOCK}\]|{_CLOCK})
 class Spot(NamedTuple):
     """One line of a log, with those around it."""
 
+    line: str
     lines: list[str]
     at: int
-
-    @property
-    def line(self) -> str:
-        return _clean(self.lines[self.at])
 
     def before(self, count: int) -> Iterator[str]:
         """Nearest first."""
@@ -38,18 +35,18 @@ class Spot(NamedTuple):
         return map(_clean, self.lines[self.at + 1 : self.at + 1 + count])
 
 
-def spots(chunks: Iterable[bytes], markers: Sequence[str]) -> Iterator[Spot]:
-    """Each line that holds one of the markers, in any letter case."""
+def spots(chunks: Iterable[bytes], markers: Collection[str]) -> Iterator[Spot]:
+    """Each line that holds one of the markers, in any letter case. They are read anew for each block."""
     earlier: list[str] = []
     for text, following in pairwise(chain(map(_plain_text, _blocks(chunks)), [""])):
         own = text.removesuffix("\n").split("\n")
         lines = earlier + own + following.split("\n", CONTEXT_LINES)[:CONTEXT_LINES]
         for number in _marked_lines(f"{text.lower()}\n", markers):
-            yield Spot(lines, len(earlier) + number)
+            yield Spot(_clean(own[number]), lines, len(earlier) + number)
         earlier = [line[:MAX_LINE_CHARACTERS] for line in (earlier + own)[-CONTEXT_LINES:]]
 
 
-def _marked_lines(text: str, markers: Sequence[str]) -> Iterator[int]:
+def _marked_lines(text: str, markers: Collection[str]) -> Iterator[int]:
     # One `find` for each marker is many times quicker than one pattern of them all.
     ends = set()
     for marker in markers:

@@ -35,12 +35,13 @@ _RECOGNISERS = (
 )
 # Every line that a recogniser accepts holds one of these. Searching a block for them is what makes reading quick.
 _MARKERS = (
-    *("error:", "[error]", "cmake error", "_ error ", "错误", "failed", "failure", "fatal:", "***"),
-    *("undefined reference", "multiple definition", "cannot find", "_ test", "traceback (", "segmentation fault"),
+    *("error:", "cmake error", "_ error ", "错误", "fatal:", "***", "undefined reference", "multiple definition"),
+    *("cannot find", ": failure", "[  failed  ]", "_ test", ".py::", ".py - ", "traceback (", "segmentation fault"),
     *("core dumped", "exit code", "exit status", "exited with", "non-zero code", "command not found", "build stopped"),
-    "maximum execution time",
+    *("failed: ", "tests failed", "maximum execution time"),
     *(phrase for trouble in machine.TROUBLES for phrase in trouble.phrases),
 )
+_LOG_LEVEL_MARKER = "[error]"
 _WEAK_KINDS_BY_WORTH: tuple[Kind, ...] = ("test", "machine", "script", "exit")
 
 
@@ -59,15 +60,16 @@ def read_log(chunks: Iterable[bytes]) -> Reading:
 
 def _failures(chunks: Iterable[bytes]) -> Iterator[Failure]:
     weak_seen = dict.fromkeys(_WEAK_KINDS_BY_WORTH, 0)
-    for spot in spots(chunks, _MARKERS):
+    markers = {*_MARKERS, _LOG_LEVEL_MARKER}
+    for spot in spots(chunks, markers):
         failure = next(filter(None, (recognise(spot) for recognise in _RECOGNISERS)), None)
         if failure and failure.weak:
-            # Passing tests of error paths print such lines by the thousand; they must not crowd out a real error.
             weak_seen[failure.kind] += 1
-            if weak_seen[failure.kind] > MAX_WEAK_ERRORS_KEPT:
-                continue
-        if failure:
+        if failure and (not failure.weak or weak_seen[failure.kind] <= MAX_WEAK_ERRORS_KEPT):
             yield failure
+        elif failure and failure.kind == "script":
+            # Passing tests of error paths log by the million, which must neither hide a real error nor delay it.
+            markers.discard(_LOG_LEVEL_MARKER)
 
 
 def _independent(failures: list[Failure]) -> list[Failure]:
