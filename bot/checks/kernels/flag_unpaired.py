@@ -2,7 +2,7 @@
 
 `WaitFlag<E>` without `SetFlag<E>` blocks for ever, and a flag that is left set confuses the next wait on that event.
 Reported where one half stands alone, and every opposite half for that event in the operator's kernels and their
-headers already has its partner in the statement next to it. Events that are template parameters are left alone.
+headers already has its partner in the statement next to it. Halves in macros, and events that are template parameters, count as partners.
 """
 
 import re
@@ -12,6 +12,8 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from bot.checks.rule import Defect, FileRule, SourceFile
+from bot.operators.kernel_entries import entries
+from bot.syntax.codebase import Codebase
 from bot.syntax.cpp import CppFile
 from bot.syntax.nodes import callee, compact, line, template_arguments
 from bot.syntax.parsed import per_file
@@ -25,14 +27,26 @@ _Half = tuple[str, str | None]
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
-    if source.operator is None or source.code.outline(source.path).words.isdisjoint(_OTHER_HALF):
+    codebase = source.code
+    # A library without an entry may leave the other half to the operators that use it.
+    if (
+        codebase.outline(source.path).words.isdisjoint(_OTHER_HALF)
+        or not source.operator
+        or not entries(source.operator)
+    ):
         return
-    for (half, event), call in _free_halves(source.code.cpp(source.path)).items():
-        paths = dict.fromkeys([*source.code.include_closure(source.path), *source.operator.files("kernel")])
-        others = (source.code.cpp(path) for path in paths if _OTHER_HALF[half] in source.code.outline(path).words)
-        wanted = {(_OTHER_HALF[half], event), (_OTHER_HALF[half], None)}
-        if event and not any(wanted & _free_halves(other).keys() for other in others):
+    paths = list(dict.fromkeys([*codebase.include_closure(source.path), *source.operator.files("kernel")]))
+    for (half, event), call in _free_halves(codebase.cpp(source.path)).items():
+        if event and not any(_may_supply(codebase, path, _OTHER_HALF[half], event) for path in paths):
             yield _defect(source.path, call, event)
+
+
+def _may_supply(codebase: Codebase, path: str, half: str, event: str) -> bool:
+    outline = codebase.outline(path)
+    return half in outline.words and (
+        any(half in macro.words for macro in outline.definitions)
+        or not _free_halves(codebase.cpp(path)).keys().isdisjoint({(half, event), (half, None)})
+    )
 
 
 @per_file

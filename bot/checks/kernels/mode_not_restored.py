@@ -29,6 +29,7 @@ class _Mode(NamedTuple):
 
 
 _CONTROL = "SetCtrlSpr"
+_LOOP_MODE = "SetLoopModePara"
 _MODES = (
     _Mode(
         ("SetAtomicAdd", "SetAtomicMax", "SetAtomicMin"),
@@ -43,12 +44,13 @@ _MODES = (
         Text("later instructions run with the changed control bits", "之后的指令都会在被修改的控制位下执行"),
     ),
     _Mode(
-        ("SetLoopModePara",),
+        (_LOOP_MODE,),
         ("ResetLoopModePara",),
         Text("later copies repeat with these loop strides", "之后的搬运都会按这组循环参数重复执行"),
     ),
 )
 _SAVES_CONTROL = re.compile(r"(\w+)\s*=\s*(?:AscendC::)?GetCtrlSpr\b")
+_SINGLE_PASS = re.compile(r"loop1Size\s*=\s*1;")
 _DEEPEST_CALL = 6
 
 
@@ -81,12 +83,18 @@ class _ModeWalk(Walk[Node]):
         if name == _CONTROL and name in self._mode.setters:
             is_saved_value = any(last_name(argument) in self._saved for argument in arguments(node))
             return {} if is_saved_value else {"": node} if self._saved else state
-        if name in self._mode.restorers:
+        if name in self._mode.restorers or self._sets_single_pass(node):
             return {}
         if name in self._mode.setters:
             return state if receiver(node) or (name.startswith("SetAtomic") and arguments(node)) else {"": node}
         function = next(helpers(self.file, node), None) if name else None
         return self.call(function, state) if function else state
+
+    def _sets_single_pass(self, call: Node) -> bool:
+        function = (
+            self.file.function_at(call) if callee(call) == _LOOP_MODE and _LOOP_MODE in self._mode.setters else None
+        )
+        return function is not None and _SINGLE_PASS.search(text(function.node)) is not None
 
     def join(self, before: Node | None, first: Node | None, second: Node | None) -> Node | None:
         """A conditional call is taken to run, because a mode is set and restored under the same condition."""

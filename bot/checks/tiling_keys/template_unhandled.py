@@ -2,7 +2,7 @@
 
 The entry's `if constexpr` conditions are evaluated with the constants that the host passes. Reported where they are all
 false and nothing else in the entry touches a tensor, so that the kernel returns without writing its output. Values
-named for empty tensors are left alone, as is a value whose own branch is empty on purpose. A value that another
+chosen for empty tensors are left alone, as is a value whose own branch is empty on purpose. A value that another
 function chooses is only a lead in a scan, and a finding when a change brings it in.
 """
 
@@ -23,10 +23,11 @@ from bot.operators.operator import Operator
 from bot.syntax.codebase import Codebase
 from bot.syntax.declarations import Function
 from bot.syntax.flow import branches_of
+from bot.syntax.nodes import ancestor, field, strip_casts, text
 from bot.syntax.nodes import operator as sign_of
-from bot.syntax.nodes import strip_casts, text
 from bot.text import Text, code
 
+_NO_ELEMENTS = re.compile(r"(?i)empty|[<=]=\s*0\w?\s*[)|]")
 _BLOCKS = ("compound_statement", "preproc_if", "preproc_el")
 
 
@@ -38,13 +39,18 @@ def check(operator: Operator) -> Iterator[Defect]:
             continue
         names = [text(parameter).partition("=")[0].split()[-1] for parameter in entry.template_parameters]
         for origin, given in key.cases():
-            if template.selects(given) is False or FOR_NO_WORK.search(origin.file.lines[origin.line - 1]):
+            if template.selects(given) is False or _is_for_no_work(origin):
                 continue
             run = _Run(operator.code, entry, dict(zip(names, given, strict=True)))
             if entry.body and not run.works(entry.body) and run.decisive:
                 needed = [value if name in run.decisive else None for name, value in zip(names, given, strict=True)]
                 if origin in key.origins_of(needed):
                     yield _defect(origin, key, entry, template.spell(needed))
+
+
+def _is_for_no_work(origin: Origin) -> bool:
+    guard = text(field(ancestor(origin.node, "if_statement"), "condition"))
+    return bool(FOR_NO_WORK.search(origin.file.lines[origin.line - 1]) or _NO_ELEMENTS.search(guard))
 
 
 def _entry(operator: Operator, key: TemplatedKey, template: KeyTemplate) -> Function | None:

@@ -40,7 +40,9 @@ def _unhandled(operator: Operator, setting: KeySetting) -> dict[Origin, list[int
 
 
 def _may_be_unused(origin: Origin) -> bool:
-    """A `default` case is often ruled out earlier, and a key that the host tests for may be replaced afterwards."""
+    """A `default` case is often ruled out, a key that the host tests for replaced, and key 0 never launched."""
+    if origin.value == 0:
+        return True
     label = ancestor(origin.node, "case_statement")
     tested = re.search(rf"(?:case|==)[^;{{]*\b{re.escape(origin.spelling)}\b", origin.file.outline.code)
     return bool((label and field(label, "value") is None) or (tested and origin.node.type != "number_literal"))

@@ -1,0 +1,1 @@
+#define AWAIT_TILE() WaitFlag<HardEvent::MTE2_V>(EVENT_ID0)
