@@ -37,6 +37,8 @@ def verdicts(repo, text, **keywords):
         f"{HEADER} says that it takes FLOAT, INT32, QINT8 and UINT64. Some of them are rejected.",
         f"{HEADER} offers these:\n\n- QINT8\n- UINT64\n\nBut the support list does not contain them.",
         f"头文件{HEADER}声明支持QINT8、UINT64，但实际代码不支持。",
+        f"{HEADER} offers FLOAT, QINT8 and UINT64, but the code only supports FLOAT, INT32 and BOOL.",
+        "aclnn_fill.h注释中列出了QINT8、UINT64，而支持列表中并不包含这些类型。",
         "aclnnFill 传入 uint64 会报错。",
         "The header of aclnnFill omits bool and bfloat16.",
         "Math\\Fill\\op_api\\aclnn_fill.h lists QINT8,\r\nbut that is not supported.",
@@ -58,6 +60,7 @@ def test_a_true_report_on_dtypes_is_confirmed_with_what_else_is_wrong(fill, text
         ("lists QINT8 and INT32, which the code rejects", "unverified"),
         ("lists INT32, but the result is wrong and the call fails", "unverified"),
         ("lists QINT8, and the code does not reject it", "unverified"),
+        ("lists INT32, which the kernel does not support", "unverified"),
         ("makes the device hang on large inputs", "unverified"),
     ],
 )

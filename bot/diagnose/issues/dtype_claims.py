@@ -33,12 +33,13 @@ _CLAUSE_END = _words(
 _REJECTS = _words(
     r"reject|refus|unsupported|(?:not|n't) (?:\w+ ){0,2}(?:support|accept|allow|take|contain|include them|have them)"
     r"|none of|(?:not in|(?:missing|absent) from) (?:the )?`?\w*.?support"
-    r"|不支持|拒绝|不接受|(?:支持列表|support_list)\W*中?(?:没有|不包含|并没有)|不在.*(?:支持列表|support_list)"
+    r"|不支持|拒绝|不接受|(?:支持列表|support_list)\W*[中里]?[并却都]?(?:没有|不包含|不含|未包含)|不在.*(?:支持列表|support_list)"
 )
 _OMITS = _words(
     r"omit|missing|leaves? out|lacks|(?:not|n't) (?:list|document|mention)|undocumented|漏|缺|[未没]有?(?:列|写|提)"
 )
 _FAILS = _words(r"\bfail|error|aclnn_err|报错|失败")
+_BELOW_THE_API = _words(r"(?<![\w/])(?:kernel|tiling)(?![a-z_])")
 _DIFFERS = _words(
     r"differ|disagree|mismatch|(?:not|n't) match|inconsisten|wrong|incorrect|不一致|不符|不匹配|有误|错误"
 )
@@ -68,7 +69,7 @@ class Assertion(NamedTuple):
 
 
 def judge_dtypes(text: str, places: Sequence[Place], tree: Codebase) -> Claim | None:
-    assertion = _assertion(text)
+    assertion = _assertion(text) if _is_about_the_lists(text) else None
     compared = list(_comparisons(text, places, tree)) if assertion else []
     if not assertion or not compared:
         return None
@@ -98,30 +99,32 @@ _REASONS: dict[Verdict, Text] = {
 }
 
 
+def _is_about_the_lists(text: str) -> bool:
+    has_another_subject = set(topics_of(text)) - {"dtype-drift"} or _BELOW_THE_API.search(text)
+    names_dtypes = dtypes_mentioned(text) or _TOPIC.search(text)
+    return bool(names_dtypes and not has_another_subject and not _SAYS_ALL_IS_WELL.search(text))
+
+
 def _assertion(text: str) -> Assertion | None:
-    if (
-        set(topics_of(text)) - {"dtype-drift"}
-        or _SAYS_ALL_IS_WELL.search(text)
-        or not (dtypes_mentioned(text) or _TOPIC.search(text))
-    ):
-        return None
-    clauses = [clause for clause in _CLAUSE_END.split(text) if not _WHAT_IS_TAKEN.search(clause)]
+    clauses, documented = _CLAUSE_END.split(text), bool(_DOCUMENT.search(text))
+    taking = [clause for clause in clauses if _WHAT_IS_TAKEN.search(clause) and not _REJECTS.search(clause)]
     rejecting = [clause for clause in clauses if _REJECTS.search(clause)]
-    explicit = bool(rejecting)
-    if not explicit and dtypes_mentioned(text):
-        rejecting = [clause for clause in clauses if _FAILS.search(clause) and not _OMITS.search(clause)]
-    omitting = [clause for clause in clauses if _OMITS.search(clause) and clause not in rejecting]
-    elsewhere = dtypes_mentioned(" ".join(clause for clause in clauses if clause not in omitting))
-    documented = bool(_DOCUMENT.search(text))
-    if not rejecting and not omitting and not (documented and _DIFFERS.search(text)):
+    omitting = [clause for clause in clauses if documented and _OMITS.search(clause) and clause not in rejecting]
+    others = [clause for clause in clauses if clause not in (*taking, *omitting)]
+    rejected = omitted = None
+    if rejecting:
+        rejected = _dtypes_in(rejecting) or _dtypes_in(others) - _dtypes_in(taking)
+    elif _dtypes_in(others) and (_dtypes_in(taking) or any(map(_FAILS.search, others))):
+        rejected = _dtypes_in(others) - _dtypes_in(taking)
+    if omitting:
+        omitted = _dtypes_in(omitting) or _dtypes_in(others if rejected is None else [])
+    if rejected is None and omitted is None and not (documented and _DIFFERS.search(text)):
         return None
-    return Assertion(
-        rejected=dtypes_mentioned(" ".join(rejecting)) or elsewhere if rejecting else None,
-        omitted=dtypes_mentioned(" ".join(omitting)) or (frozenset() if rejecting else elsewhere) if omitting else None,
-        documented=documented,
-        explicit=explicit,
-        vague=bool(_ONLY_SOME.search(text)),
-    )
+    return Assertion(rejected, omitted, documented, vague=bool(_ONLY_SOME.search(text)), explicit=bool(rejecting))
+
+
+def _dtypes_in(clauses: Sequence[str]) -> Dtypes:
+    return dtypes_mentioned(" ".join(clauses))
 
 
 def _comparisons(text: str, places: Sequence[Place], tree: Codebase) -> Iterator[tuple[Operator, Comparison]]:
@@ -151,26 +154,23 @@ def _verdict(assertion: Assertion, comparison: Comparison, operator: Operator) -
     if rejected is not None:
         parts.add(_on_rejection(rejected, assertion, comparison, operator))
     if omitted is not None:
-        is_listed = omitted and omitted <= comparison.description.listed & (
-            comparison.contract.certain if comparison.contract else set()
-        )
-        parts.add(
-            "confirmed"
-            if comparison.missing and omitted <= comparison.missing
-            else "refuted"
-            if is_listed
-            else "unverified"
-        )
+        parts.add(_on_omission(omitted, comparison))
     return parts.pop() if len(parts) == 1 else "unverified"
+
+
+def _on_omission(dtypes: Dtypes, comparison: Comparison) -> Verdict:
+    assert comparison.contract
+    if comparison.missing and dtypes <= comparison.missing:
+        return "confirmed"
+    is_on_both_sides = dtypes <= comparison.description.listed & comparison.contract.certain
+    return "refuted" if dtypes and is_on_both_sides else "unverified"
 
 
 def _on_rejection(dtypes: Dtypes, assertion: Assertion, comparison: Comparison, operator: Operator) -> Verdict:
     assert comparison.contract
     if not dtypes:
         return "confirmed" if assertion.documented and comparison.extra else "unverified"
-    possible = comparison.contract.possible
-    refused = comparison.extra if assertion.documented or possible is None else dtypes - possible
-    if dtypes <= refused or (assertion.vague and dtypes & refused):
+    if dtypes <= comparison.extra or (assertion.vague and dtypes & comparison.extra):
         return "confirmed"
     # A dtype that one chip takes may still be rejected on the reporter's.
     parameters = accepted_dtypes(operator).get(comparison.owner + FIRST_PHASE, {})

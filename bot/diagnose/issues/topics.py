@@ -36,7 +36,7 @@ _TOPICS = {category: re.compile(words, re.IGNORECASE) for category, words in _WO
 _FAULT = re.compile(
     r"\bbug|wrong|incorrect|fail|error|crash|corrupt|broke|reject|refus|missing|omit|lack|mismatch|inconsisten|disagree"
     r"|differ|unsupported|\bnot\b|n't|\bnever\b|\bno\b|\bwithout\b|cause|\bhangs?\b|segfault|garbage|ignor"
-    r"|drop|instead of|another|before|none of"
+    r"|drop|instead of|another|before|none of|\bonly (?:support|accept|take)|[仅只]支持"
     r"|divi\w+ by|overflow|underflow|leak|uninitiali|out.of.bounds|deadlock|sigfpe|typo|unchecked"
     r"|错|失败|崩溃|异常|损坏|踩|拒绝|缺|漏|不|未|没有|无法|导致|卡死|问题|除以? ?[零0]|溢出|越界|死锁|笔误|丢",
     re.IGNORECASE,
