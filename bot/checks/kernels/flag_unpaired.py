@@ -2,7 +2,8 @@
 
 `WaitFlag<E>` without `SetFlag<E>` blocks for ever, and a flag that is left set confuses the next wait on that event.
 Reported where one half stands alone, and every opposite half for that event in the operator's kernels and their
-headers already has its partner in the statement next to it. Halves in macros, and events that are template parameters, count as partners.
+headers already has its partner in the statement next to it.
+Halves in macros, and events that are template parameters, count as partners.
 """
 
 import re

@@ -22,17 +22,18 @@ def key_rule(id: str, check: Callable[[Operator], Iterable[Defect]]) -> Operator
         old = {defect.subject for defect in check(base)} if found else set()
         for defect in found:
             if defect.subject not in old:
-                is_meant = defect.doubt == MAY_BE_UNUSED and _same_hosts(base, head)
+                is_meant = defect.doubt == MAY_BE_UNUSED and _builds_on(base, head)
                 yield replace(defect, doubt=None) if is_meant else defect
 
     roles: tuple[Role, ...] = ("tiling", "host", "kernel")
     return OperatorRule(id=id, category="tiling-key", priority="P0", roles=roles, check=check, compare=compare)
 
 
-def _same_hosts(base: Operator, head: Operator) -> bool:
-    """Whether the same files make the keys, in the same way. Otherwise this is new tiling code."""
+def _builds_on(base: Operator, head: Operator) -> bool:
+    """Whether the files that made keys still make them in the same way. Otherwise the tiling is new or rewritten."""
 
-    def makers(operator: Operator) -> list[set[str]]:
-        return [{key.path for key in keys} for keys in (key_settings(operator), templated_keys(operator))]
+    def makers(operator: Operator) -> set[tuple[type, str]]:
+        return {(type(key), key.path) for keys in (key_settings(operator), templated_keys(operator)) for key in keys}
 
-    return makers(base) == makers(head)
+    before, after = makers(base), makers(head)
+    return bool(before) and before <= after and {kind for kind, _ in before} == {kind for kind, _ in after}

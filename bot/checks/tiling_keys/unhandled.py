@@ -16,7 +16,9 @@ from bot.operators.dispatch import Dispatch, dispatches, kernels_for, key_taken
 from bot.operators.host_keys import KeySetting, always_rejected, key_settings, tiled_types
 from bot.operators.key_values import Origin
 from bot.operators.operator import Operator
-from bot.syntax.nodes import ancestor, field, last_name
+from bot.syntax.flow import assignments, conditions_at
+from bot.syntax.nodes import ancestor, compact, field, last_name
+from bot.syntax.nodes import operator as sign_of
 from bot.text import Text, code
 
 _SHARED = "this tiling code also serves another operator's kernel"
@@ -41,11 +43,18 @@ def _unhandled(operator: Operator, setting: KeySetting) -> dict[Origin, list[int
 
 def _may_be_unused(origin: Origin) -> bool:
     """A `default` case is often ruled out, a key that the host tests for replaced, and key 0 never launched."""
-    if origin.value == 0:
+    if origin.value == 0 or _waits_for_unset_member(origin):
         return True
     label = ancestor(origin.node, "case_statement")
     tested = re.search(rf"(?:case|==)[^;{{]*\b{re.escape(origin.spelling)}\b", origin.file.outline.code)
     return bool((label and field(label, "value") is None) or (tested and origin.node.type != "number_literal"))
+
+
+def _waits_for_unset_member(origin: Origin) -> bool:
+    """Whether a key is chosen under `this->mode == X` for a mode that its file never assigns."""
+    tests = (known.node for known in conditions_at(origin.node) if known.holds and sign_of(known.node) == "==")
+    members = (compact(test.named_children[0]) for test in tests)
+    return any(member.startswith("this->") and not assignments(origin.file, member) for member in members)
 
 
 def _defect(origin: Origin, keys: list[int], setting: KeySetting, kernel: Dispatch, is_shared: bool) -> Defect:
