@@ -4,8 +4,8 @@ Reports a 32-bit product, or a 32-bit copy of a 64-bit offset or element count, 
 `GlobalTensor` or an argument of `SetGlobalBuffer`. Its tiling fields are followed back to the host and must grow with
 the whole tensor; where only some can be followed, it takes three run-time factors. A buffer's length alone is P2.
 
-Leaves alone offsets into on-chip buffers, sizes that the host clamps or rejects, and operators whose host
-code holds sizes against a 32-bit limit.
+Leaves alone offsets into on-chip buffers and convolution filters, sizes that the host clamps or rejects, and operators
+whose host code holds sizes against a 32-bit limit.
 """
 
 import re
@@ -34,6 +34,7 @@ from bot.syntax.types import type_of
 from bot.text import Text, code
 
 _FACTORS_OF_A_VOLUME = 3
+_WEIGHT = re.compile(r"kernel_?[dhw]\b|filter", re.IGNORECASE)
 _OFFSET = re.compile("offset|start|index|idx", re.IGNORECASE)
 
 
@@ -96,6 +97,8 @@ def _overflows(sizes: Sizes, loss: Product | Store) -> bool:
     if isinstance(loss, Store):
         size = lost_size(sizes, loss)
         return size is not None and size.is_exact and size.value >= 2**31 and _spans_the_tensor(loss, size)
+    if _WEIGHT.search(loss.site.text):
+        return False
     size = sizes.reached(loss.site)
     if size and size.reads and size.value > loss.integer.max:
         return True

@@ -9,7 +9,7 @@ whose host code holds sizes against a 32-bit limit.
 
 from collections.abc import Iterator
 
-from bot.checks.arithmetic.widths import Product, limit_of, narrow_products, size_origin, wrapping_factors
+from bot.checks.arithmetic.widths import Product, limit_of, narrow_products, root_of, size_origin, wrapping_factors
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import HOST_ROLES, other_sites, related, sizes_for
 from bot.operators.dataflow.sites import names_in
@@ -41,6 +41,7 @@ def _defect(sizes: Sizes, group: list[Product]) -> Defect:
         path=site.path,
         line=site.line,
         subject="*".join(sorted(names_in(site.node))),
+        root_cause=root_of(sizes.of(site)),
         title=Text(f"{code(site.text, 60)} is computed in 32 bits", f"{code(site.text, 60)} 按 32 位计算"),
         body=Text(
             f"Its operands come from the input's shape and none is wider than {kind}, "

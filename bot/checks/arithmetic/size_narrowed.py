@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, size_origin
+from bot.checks.arithmetic.widths import Store, limit_of, lost_size, narrow_stores, root_of, size_origin
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import other_sites, related, sizes_for
 from bot.operators.dataflow.estimates import DIVIDING, ELEMENTS, Size
@@ -86,7 +86,7 @@ def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
         path=store.site.path,
         line=store.site.line,
         subject=store.name or store.site.text,
-        root_cause=" ".join(f"{read.path}:{read.line}" for read in size.reads),
+        root_cause=root_of(size),
         title=Text(f"{holder} holds a tensor's size in {kind}", f"{holder} 用 {kind} 保存张量大小"),
         body=Text(
             f"{value} is 64 bits wide and grows with the input's shape, and nothing limits it. "

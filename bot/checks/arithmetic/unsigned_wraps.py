@@ -35,7 +35,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
     file = origins.file(source.path)
     tests = (found for found in all_comparisons(file) if text(found.right).lower() in _ZEROS)
     wraps = [wrap for found in tests if (wrap := _wrap(origins, Site(file, found.left), found))]
-    for group in grouped(wraps, lambda wrap: (wrap.test.function, wrap.subtraction.text)):
+    for group in grouped(wraps, lambda wrap: wrap.test.text):
         yield _defect(group)
 
 

@@ -149,6 +149,11 @@ def limit_of(integer: IntegerType) -> str:
     return f"2^{integer.bits - integer.is_signed}" if integer.bits >= 32 else str(integer.max + 1)
 
 
+def root_of(size: Size | None) -> str | None:
+    """Losses of a size that comes from the same lines have one cause."""
+    return " ".join(sorted({f"{read.path}:{read.line}" for read in size.reads})) if size else None
+
+
 def size_origin(size: Size | None, site: Site) -> tuple[Evidence, ...]:
     reads = [read for read in size.reads if (read.path, read.line) != (site.path, site.line)] if size else []
     note = Text("The size comes from {}", "该大小来自 {}")

@@ -15,6 +15,7 @@ from bot.checks.arithmetic.divisions import Division, divisions, tested_before
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import grouped, other_sites, sizes_for
 from bot.findings import Priority
+from bot.operators.dataflow.comparisons import all_comparisons
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, name_of, names_in
 from bot.operators.dataflow.sizes import Sizes, factors
@@ -89,10 +90,24 @@ def _less_one(sizes: Sizes, divisor: Site) -> _Reason | None:
     sources = sizes.origins.copies(length) if sizes.origins.constant(step) == 1 else []
     if not any(callee(source.node) == "GetDim" for source in sources) or sizes.of(length) is None:
         return None
+    if _is_kept_above_one(sizes.origins, length):
+        return None
     why = Text(
         f"{code(length.text)} is a dimension, and a dimension can be 1.", f"{code(length.text)} 是一个维度，可以为 1。"
     )
     return _Reason(divisor, why, f"{length.text} = 1")
+
+
+def _is_kept_above_one(origins: Origins, length: Site) -> bool:
+    """Whether the host's predicates, which pick a kernel or template, ask for more than 1 and never for exactly 1."""
+    names = {name_of(step.node) for step in origins.trail(length)} - {""}
+    signs = set()
+    for file in map(origins.file, origins.paths(length.path, "host")):
+        for found in all_comparisons(file):
+            function = file.function_at(found.left) if name_of(found.left) in names else None
+            if function and function.return_type == "bool" and origins.constant(Site(file, found.right)) == 1:
+                signs.add(found.sign)
+    return bool(signs) and "==" not in signs
 
 
 def _unvalidated(origins: Origins, divisor: Site) -> _Reason | None:

@@ -1,10 +1,9 @@
 """A loop fills a fixed array with as many elements as the caller sends.
 
 Reports host code that writes `array[i]` for every element of a list attribute, an `aclIntArray` or an input tensor,
-when the array has a fixed length and that count is not held against anything beforehand. For a rank it takes an
-array of fewer than 8 elements.
+when the array has a fixed length and that count is not held against anything beforehand.
 
-Leaves alone counts that are tested or clamped anywhere on that side of the operator.
+Leaves alone ranks, and counts that are tested or clamped anywhere on that side of the operator.
 """
 
 from collections.abc import Iterator
@@ -19,8 +18,6 @@ from bot.operators.dataflow.sites import Site, name_of
 from bot.operators.dataflow.supplied import supplied
 from bot.syntax.nodes import callee, field, receiver
 from bot.text import Text, code
-
-_USUAL_MAX_RANK = 8
 
 
 class _Overrun(NamedTuple):
@@ -49,20 +46,20 @@ def _overrun(origins: Origins, access: Access) -> _Overrun | None:
         return None
     limit = access.site.at(bound.right)
     counts = [source for source in origins.copies(limit) if origins.constant(source) is None]
-    if not counts or not all(_is_chosen_by_caller(origins, count, length) for count in counts):
+    if not counts or not all(_is_chosen_by_caller(origins, count) for count in counts):
         return None
     return None if _is_tested(origins, limit, counts[0]) else _Overrun(access, length, counts[0])
 
 
-def _is_chosen_by_caller(origins: Origins, count: Site, length: int) -> bool:
+def _is_chosen_by_caller(origins: Origins, count: Site) -> bool:
     name, holder = callee(count.node), receiver(count.node)
     if name in ("GetSize", "Size"):
         return holder is not None and supplied(origins, count.at(holder)) is not None
-    return name in ("GetShapeSize", "GetDim") or (name == "GetDimNum" and length < _USUAL_MAX_RANK)
+    return name in ("GetShapeSize", "GetDim")
 
 
 def _is_tested(origins: Origins, limit: Site, count: Site) -> bool:
-    """Ranks are read in so many spellings that a test of any rank counts."""
+    """A list is reached in so many spellings that a test of any list's length counts."""
     names = {name_of(step.node) for step in origins.trail(limit)} - {""}
     getter = callee(count.node)
     for file in map(origins.file, origins.paths(limit.path)):
