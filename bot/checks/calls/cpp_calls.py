@@ -46,11 +46,13 @@ def signatures(code: Codebase, path: str, name: str) -> list[Signature]:
 
 def narrowed(before: Codebase, old_path: str, after: Codebase, path: str) -> set[str]:
     now = _forms(after, path) if after.snapshot.exists(path) else {}
-    seem_narrowed = (name for name, counts in _forms(before, old_path).items() if counts - now.get(name, Counter()))
+    names = {name for name, counts in _forms(before, old_path).items() if counts - now.get(name, Counter())}
+    # Making sure means parsing the old file, which pays only where it can save a search of the repository.
     return {
         name
-        for name in seem_narrowed
-        if _counts_taken(before, old_path, name) - (_counts_taken(after, path, name) if name in now else set())
+        for name in names
+        if not is_shared(before, old_path, name)
+        or _counts_taken(before, old_path, name) - (_counts_taken(after, path, name) if name in now else set())
     }
 
 
