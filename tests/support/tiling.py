@@ -64,13 +64,17 @@ def kernel(*keys):
     return f'extern "C" __global__ __aicore__ void demo(GM_ADDR x, GM_ADDR y, GM_ADDR tiling)\n{{\n{branches}\n}}\n'
 
 
-def unit_test(shape="8, 64", key=0, attributes=""):
-    tensor = f"{{{{{{{{{shape}}}, {{{shape}}}}}, ge::DT_FLOAT, ge::FORMAT_ND}}}}"
+def _tensors(shape):
+    return "{{{{SHAPE}, {SHAPE}}, ge::DT_FLOAT, ge::FORMAT_ND}}".replace("SHAPE", shape)
+
+
+def unit_test(shape="8, 64", key=0, attributes="", output=None):
+    tensors = f"{_tensors(shape)}, {_tensors(output or shape)}"
     return f"""
 TEST_F(DemoTilingTest, ordinary)
 {{
     struct DemoCompileInfo {{}} compileInfo;
-    gert::TilingContextPara para("Demo", {tensor}, {tensor}, {attributes and f"{{{attributes}}},"} &compileInfo);
+    gert::TilingContextPara para("Demo", {tensors}, {attributes and f"{{{attributes}}},"} &compileInfo);
     ExecuteTestCase(para, ge::GRAPH_SUCCESS, {key}, {{}});
 }}
 """

@@ -88,7 +88,7 @@ def _unhandled_key(entry: TilingEntry, probe: Probe, outcome: Outcome) -> Iterat
         return
     kernel, place = _kernel_refusing(entry, outcome), outcome.key.place or usual.key.place
     if isinstance(kernel, Place) and place and (probe.baseline.is_tested or not is_baseline):
-        if place.path not in entry.operator.roles or "DoTilingImpl" in place.code:
+        if "GetTilingKey" in place.code or "DoTilingImpl" in place.code:
             # A base class sets the key for every template; the line that matters is the one that computed it.
             computed = entry.run(probe.case, tracing=True).key.history
             place = computed.place if computed else place

@@ -64,8 +64,9 @@ class Witness:
     @property
     def unwritten_output(self) -> Tensor | None:
         """An output that has elements to write, where shape inference vouches for that."""
-        case = self.probe.case
-        is_known = not case.is_empty or (has_inference(self.entry, case) and self.probe.baseline.is_tested)
+        case, usual = self.probe.case, self.probe.baseline
+        agrees_with_test = usual.is_tested and inferred(self.entry, usual.case) == usual.case
+        is_known = not case.is_empty or (agrees_with_test and has_inference(self.entry, case))
         return next((tensor for tensor in case.outputs if tensor.size), None) if is_known else None
 
     @property
