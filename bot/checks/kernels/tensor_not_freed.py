@@ -2,10 +2,9 @@
 
 A queue has only as many buffers as `InitBuffer` gave it, so a later `AllocTensor` finds none. Reported: a local tensor
 that is never released, and a `return` or `continue` that skips the release further down. Code that runs once, and a
-tensor that is stored, returned or passed to a helper that releases something, are left alone.
+tensor that is stored, returned or passed to a helper, are left alone.
 """
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -21,7 +20,6 @@ from bot.syntax.nodes import ancestor, arguments, callee, contains, line, receiv
 from bot.syntax.types import declaration_of
 from bot.text import Text, code
 
-_RELEASE = re.compile("|".join(GIVING))
 _RUNS_OUT = Text(
     "Once the queue's buffers are used up, the next `AllocTensor` fails or waits for ever.",
     "队列的缓冲区用完之后，下一次 `AllocTensor` 会失败或一直等待。",
@@ -62,8 +60,11 @@ def _is_kept(source: SourceFile, call: Node) -> bool:
     if not function or not queue or not holder or holder.type != "init_declarator":
         return False
     name = name_of(holder.named_children[0])
-    releases = [statement for statement in re.split(r"[;{}]", name_of(function.node)) if _RELEASE.search(statement)]
-    if any(name_of(queue).strip("()") in release or name in release for release in releases):
+    own = name_of(queue).strip("()")
+    releases = file.calls(*GIVING, within=function.node)
+    if any(name_of(receiver(release)).strip("()") == own or name in text(release) for release in releases):
+        return False
+    if _is_freed_by_producer(file, own):
         return False
     declared = declaration_of(source.code, file, queue)
     if not declared or "TQue" not in declared.type or file.calls("FreeAllEvent", "Reset"):
@@ -76,9 +77,16 @@ def _stays(source: SourceFile, use: Node) -> bool:
     holder = ancestor(use, "argument_list", "init_declarator", "assignment_expression", "return_statement")
     if holder is None or holder.type != "argument_list":
         return holder is None or "GetPhyAddr" in text(holder) or "GetValue" in text(holder)
-    functions = source.code.functions(source.path, callee(holder.parent))
-    is_toolkit = not functions and not source.code.prototypes(source.path, callee(holder.parent))
-    return is_toolkit or (bool(functions) and not any(_RELEASE.search(text(found.node)) for found in functions))
+    return not any(find(source.path, callee(holder.parent)) for find in (source.code.functions, source.code.prototypes))
+
+
+def _is_freed_by_producer(file: CppFile, queue: str) -> bool:
+    """Some kernels free a tensor right after `EnQue`, and its consumer then must not."""
+
+    def users(action: str) -> set[object]:
+        return {file.function_at(call) for call in file.calls(action) if name_of(receiver(call)) == queue}
+
+    return bool(users("FreeTensor") & users("EnQue") - users("DeQue"))
 
 
 def _skipped(file: CppFile, misuse: Misuse, release: Node) -> Defect:
