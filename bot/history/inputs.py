@@ -23,6 +23,7 @@ def inputs_digest(
     model_settings = model and model.model_dump(include=_DECIDING_MODEL_SETTINGS)
     choices = (rulebook.settings, skills, [rule.id for rule in rulebook.rules], language, model_settings, paths)
     digest = hashlib.sha256(repr(choices).encode())
-    for path in sorted([*Path(bot.__file__).parent.rglob("*.py"), *bundled("prompts").rglob("*.*")]):
+    package = Path(bot.__file__).parent
+    for path in sorted([*package.rglob("*.py"), *package.glob("probe/*/*.h"), *bundled("prompts").rglob("*.*")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

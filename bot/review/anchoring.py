@@ -94,7 +94,8 @@ def _described(edit: _Edit, line: DiffLine, elsewhere: bool) -> Text:
     where = Text(f" in `{edit.file.path}`", f"在 `{edit.file.path}` 中") if elsewhere else Text("", "")
     if line.new is None:
         return Text(f"This change removes {now}{where.en}.", f"本次变更{where.zh}删除了 {now}。")
-    if len(edit.removed) == len(edit.added):
-        was = code(edit.removed[edit.added.index(line)].text)
+    removed, added = ([each for each in side if not _says_little(each)] for side in (edit.removed, edit.added))
+    if len(removed) == len(added) and line in added:
+        was = code(removed[added.index(line)].text)
         return Text(f"This change replaces {was} with {now}{where.en}.", f"本次变更{where.zh}将 {was} 改为 {now}。")
     return Text(f"This change adds {now}{where.en}.", f"本次变更{where.zh}新增了 {now}。")
