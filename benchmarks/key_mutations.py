@@ -30,7 +30,7 @@ class Mutation(NamedTuple):
 
 MUTATIONS = {
     "drop a kernel branch": Mutation(
-        "TILING_KEY_IS", r"else if \(TILING_KEY_IS\(\w+\)\)", "else if (false)", "tiling-key"
+        "TILING_KEY_IS", r"else if \(TILING_KEY_IS\(\w+\)\)", "else if (TILING_KEY_IS(987654))", "tiling-key"
     ),
     "add a host key": Mutation(
         "ilingKey", r"(?m)^ +(tilingKey_?) = [A-Z][\w:]*;", r"\g<0> if (isRare) { \1 = 987654; }", "tiling-key"

@@ -147,7 +147,7 @@ class KeyTracer:
             if write.operator != "=":
                 step = _UNKNOWN if ancestor(write.node, *LOOPS) else self._trace(file, write.value)
                 found = list(dict.fromkeys(found + _combined(write.operator.removesuffix("="), found, step)))
-            elif re.search(rf"(?<![\w.>]){re.escape(compact(write.target))}\b", compact(write.value)):
+            elif _transforms_itself(write):
                 found += _combined("", found, _UNKNOWN)
         return found
 
@@ -201,6 +201,16 @@ def _writes_to(file: CppFile, name: str) -> list[Assignment]:
         for write in assignments(file, path)
         if write.target.type != "identifier" or not local_variable(write.target)
     ]
+
+
+def _transforms_itself(write: Assignment) -> bool:
+    """As in `key = Remap(key)`. In `key = isWide ? WIDE : key` the old value stays as it is."""
+    if write.value is None:
+        return False
+    target = compact(write.target)
+    is_choice = write.value.type == "conditional_expression"
+    parts = [compact(part) for part in (write.value.named_children[1:] if is_choice else [write.value])]
+    return any(part != target and re.search(rf"(?<![\w.>]){re.escape(target)}\b", part) for part in parts)
 
 
 def _is_overwritten(initialiser: Assignment, writes: list[_Write]) -> bool:

@@ -69,6 +69,7 @@ def test_nothing_is_known_of_a_key_without_a_kernel():
         ("", "uint64_t key = (wide ? 2 : 1) * 10 + (half ? 1 : 2);", {11, 12, 21, 22}),
         ("", "uint64_t key = 10; if (half) { key += 1; }", {10, 11}),
         ("", "uint64_t key = 0; if (half) { key = 3; }", {3}),
+        ("", "uint64_t key = 1; if (wide) { key = half ? 2 : key; }", {1, 2}),
         ("void Pick(uint64_t& out) { out = 4; }", "uint64_t key = 0; Pick(key);", {4}),
         ("int Twice(int n) { return n * 2; }", "auto key = Twice(4);", {8}),
         ("", "data.set_mode(9); auto key = data.get_mode();", {9}),
