@@ -4,8 +4,8 @@ Reports a divisor that is a quotient of the input's size, such as the rows for e
 code never tests a size or a dimension for zero. Graph mode calls tiling directly, so a test in the aclnn layer does
 not help. It is P2 where the documentation rules empty tensors out.
 
-Leaves alone operators that test for an empty input anywhere in their host code, those where the probe proves the fault,
-shares that are clamped or tested, and the host's `CeilDiv` family as the division itself, which accepts zero.
+Leaves alone operators that test for an empty input anywhere in their host code, functions in which the probe proves the
+fault, shares that are clamped or tested, and the host's `CeilDiv` family as the division itself, which accepts zero.
 """
 
 from collections.abc import Iterator
@@ -52,7 +52,11 @@ def _unless_proved(owner: Operator, defect: Defect) -> Iterator[Defect]:
     from bot.probe.findings.investigation import investigations
 
     failures = (failure for each in investigations(owner) if each.obstacle is None for failure in each.failures)
-    if not any(trouble.kind == "division" and probe.boundary == "empty" for probe, trouble in failures):
+    places = (trouble.place for probe, trouble in failures if trouble.kind == "division" and probe.boundary == "empty")
+    function = owner.code.enclosing(defect.path, defect.line)
+    if not any(
+        place.path == defect.path and owner.code.enclosing(place.path, place.line) == function for place in places
+    ):
         yield replace(defect, priority="P2") if empty_unsupported(owner) else defect
 
 

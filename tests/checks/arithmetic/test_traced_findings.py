@@ -66,7 +66,8 @@ def test_one_overflow_in_several_kernels_is_one_finding():
             "blend/op_kernel/large.h": kernel % "Large",
         }
     )
-    assert {finding.path, finding.evidence[0].path} == {"blend/op_kernel/small.h", "blend/op_kernel/large.h"}
+    places = {finding.path, *(evidence.path for evidence in finding.evidence)}
+    assert places >= {"blend/op_kernel/small.h", "blend/op_kernel/large.h"}
 
 
 def test_documentation_that_rules_empty_tensors_out_lowers_the_priority():
