@@ -13,7 +13,7 @@ _QUALIFIERS = re.compile(
     r"__(?<!\w__)(?:(?:aicore|aicpu|global|host|device|host_aicore|forceinline|inline|noinline|shared|constant|mix|cube"
     r"|vector|sim[td]_vf|sim[td]_callee|no_simd_vf_fusion|gm|ubuf|cbuf|ca|cb|cc|fbuf|ssbuf|local_mem|restrict"
     r"|BLOCK_LOCAL|VEC_SCOPE)__\b(?:\(\d, ?\d\))?"
-    r"|(?:launch_bounds|attribute)__\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))"
+    r"|restrict\b|tiling_data_ptr__\b|(?:launch_bounds|attribute)__\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))"
 )
 _ANNOTATIONS = re.compile(
     r"<<<[^;<>\n]{1,200}>>>|LAUNCH_BOUND\s*\((?:[^()]|\([^()]*\))*\)|ACLNN_API\b|ASCENDC_EXTERN_C\b|\[aicore]"
@@ -21,6 +21,7 @@ _ANNOTATIONS = re.compile(
 _NEEDLESS_TEMPLATE = re.compile(r"template(?:(?<=\.template)|(?<=->template))\s+(?=\w+\s*\()")
 _EXPORT = re.compile(r"(\n[ \t]*(?:class |struct |extern \"C\" )?)[A-Z][A-Z_]*_(?:API|EXPORT|VISIBILITY)(?=\s+\w)")
 
+_CORE_TEST = re.compile(r"if(\s+)(ASCEND_IS_\w+)")
 _TYPE_MACRO = re.compile(r"(using\s+\w+\s*=\s*[A-Z_]+)\(([^;]{1,300})\);")
 _EMPTY_DEFAULT = re.compile(r"((?<=[\w&*>]) [&*]?\w+ )= \{\}(?=\s*[,)])")
 
@@ -38,6 +39,7 @@ def standardise(code: str) -> str:
     """Removes qualifiers and launch configurations, and respells what the grammar lacks."""
     for pattern in (_QUALIFIERS, _ANNOTATIONS, _NEEDLESS_TEMPLATE):
         code = pattern.sub(lambda match: line_ends(match.group()), code)
+    code = _CORE_TEST.sub(r"if\1(\2)", code).replace("->operator[](", "->at(")
     code = _TYPE_MACRO.sub(r"\1<\2>;", _EXPORT.sub(r"\1", code))
     return _EMPTY_DEFAULT.sub(r"\1= Empty()", code) if "= {}" in code else code
 

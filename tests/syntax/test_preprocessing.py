@@ -94,6 +94,7 @@ def test_tiling_data_macros_declare_a_struct():
         "int sizes[] = {\n#ifdef WIDE\n8,\n#else\n4,\n#endif\n};",
         "#if 0\nnot code at all (\n#endif\nint a;",
         "using Zero = MAKE_CONST(float, 0);",
+        "void F(const Tiling& __restrict tiling) { if ASCEND_IS_AIV { Run(dims->operator[](0)); } }",
         "void F() { queue.template FreeTensor(x); this->template Run<T>(x); }",
         "void F(const Options& options = {}) { blend<<<8, nullptr, stream>>>(x); }",
     ],

@@ -12,7 +12,7 @@ from bot.checks.null.reading import null_test
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.syntax.cpp import CppFile
 from bot.syntax.flow import implied
-from bot.syntax.nodes import arguments, compact, field, line, operator, strip_casts, text
+from bot.syntax.nodes import arguments, callee, compact, field, line, operator, strip_casts, text
 from bot.syntax.scopes import local_variable
 from bot.text import Text, code
 
@@ -72,7 +72,7 @@ def _may_be_element(node: Node) -> bool:
     node = strip_casts(node)
     variable = local_variable(node) if node.type == "identifier" else None
     if variable is None:
-        return node.type == "subscript_expression" or "operator[]" in text(node)
+        return node.type == "subscript_expression" or callee(node) == "at"
     return variable.node.type == "for_range_loop" or "[" in text(variable.value)
 
 
