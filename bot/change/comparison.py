@@ -9,7 +9,7 @@ from bot.change.diff import parse_diff
 from bot.change.model import FileChange
 from bot.change.repository import Repository
 from bot.change.trees import GitSnapshot
-from bot.limits import MAX_CHANGED_FILES, MAX_FILE_BYTES, MAX_PATCH_BYTES
+from bot.limits import MAX_CHANGED_FILES, MAX_FILE_BYTES, MAX_FOLDER_DEPTH, MAX_PATCH_BYTES
 from bot.text import Text, decode
 
 _RAW_ROW = re.compile(r":(\d+) (\d+) (\w+) (\w+) (?:(R)\d+\0([^\0]+)|([A-Z]))\0([^\0]+)\0")
@@ -25,6 +25,7 @@ _PATHS_IN_ONE_COMMAND = 200
 
 _UNREADABLE = Text("git cannot read its content", "git 无法读取其内容")
 _TOO_LARGE = Text(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB", f"超过 {MAX_FILE_BYTES >> 20} MB 的大小上限")
+_TOO_DEEP = Text(f"more than {MAX_FOLDER_DEPTH} folders deep", f"目录层级超过 {MAX_FOLDER_DEPTH} 层")
 _TOO_MANY = Text(
     f"past the limit of {MAX_CHANGED_FILES} files or {MAX_PATCH_BYTES >> 20} MB in one change",
     f"超过单次变更 {MAX_CHANGED_FILES} 个文件或 {MAX_PATCH_BYTES >> 20} MB 的上限",
@@ -84,6 +85,8 @@ def _within_limits(repository: Repository, entries: list[_Entry]) -> list[FileCh
         size = max(filter(None, sizes), default=0)
         if None in sizes:
             file = replace(file, failure=_UNREADABLE)
+        elif file.path.count("/") > MAX_FOLDER_DEPTH:
+            file = replace(file, failure=_TOO_DEEP)
         elif size > MAX_FILE_BYTES:
             file = replace(file, failure=_TOO_LARGE)
         else:

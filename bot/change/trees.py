@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from bot.change.git import GitError
 from bot.change.snapshot import Match, Snapshot
 from bot.errors import LimitError, UnreadableError
-from bot.limits import MAX_FILE_BYTES
+from bot.limits import MAX_FILE_BYTES, MAX_FOLDER_DEPTH
 from bot.text import decode
 
 if TYPE_CHECKING:
@@ -64,11 +64,17 @@ class GitSnapshot(Snapshot):
     @cached_property
     def _all_files(self) -> list[str]:
         listing = decode(self.repository.run("ls-tree", "-r", "-z", self.tree))
-        return [row.partition("\t")[2] for row in listing.split("\0") if row.startswith("100")]
+        return [
+            row.partition("\t")[2]
+            for row in listing.split("\0")
+            if row.startswith("100") and row.count("/") <= MAX_FOLDER_DEPTH
+        ]
 
     def _entries(self, folder: str) -> dict[str, str]:
         """Object ids by name; the names of folders end in `/`."""
         if folder not in self._folders:
+            if folder.count("/") >= MAX_FOLDER_DEPTH:
+                return {}
             parent, _, name = folder.rpartition("/")
             tree = self._entries(parent).get(f"{name}/") if folder else self.tree
             self._folders[folder] = _parse_tree(self.repository.read_object(tree), len(tree) // 2) if tree else {}

@@ -171,8 +171,9 @@ def test_a_lost_object_fails_only_its_file(repo):
     assert "`a.cpp`" in report["problems"][0]
 
 
-def test_deep_nesting_is_refused_and_named(repo):
-    report = reviewed(repo, {}, {"a.cpp": f"int a = {'(' * 10_000}1{')' * 10_000};\n", "b.cpp": OLD})
+@pytest.mark.parametrize("deep", [{"a.cpp": f"int a = {'(' * 10_000}1{')' * 10_000};\n"}, {"a/" * 200 + "a.cpp": OLD}])
+def test_deep_nesting_is_refused_and_named(repo, deep):
+    report = reviewed(repo, {}, {**deep, "b.cpp": OLD})
     assert (report["complete"], places(report)) == (False, [("b.cpp", 3)])
     assert [file["status"] for file in report["files"]] == ["failed", "reviewed"]
 
