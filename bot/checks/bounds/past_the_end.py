@@ -16,6 +16,7 @@ from bot.operators.dataflow.comparisons import is_loop_condition, loop_bound
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import names_in
 from bot.syntax.flow import conditions_at
+from bot.syntax.includes import operator_folder
 from bot.syntax.nodes import ancestor, callee, compact, operator, receiver, walk
 from bot.text import Text, code
 
@@ -64,6 +65,7 @@ def _defect(access: Access, reach: tuple[str, str], alike: list[Access]) -> Defe
         path=site.path,
         line=site.line,
         subject=access.array.text,
+        root_cause=f"{operator_folder(site.path) or site.path}, {site.function and site.function.name}, {reach}",
         title=Text(f"{code(site.text, 60)} is outside the array", f"{code(site.text, 60)} 越界"),
         body=Text(
             f"{array} has {length} elements, and the index reaches {index}.",
@@ -74,4 +76,4 @@ def _defect(access: Access, reach: tuple[str, str], alike: list[Access]) -> Defe
     )
 
 
-RULE = FileRule(id="index-past-the-end", category="buffer-bounds", priority="P0", check=check)
+RULE = FileRule(id="index-past-the-end", category="buffer-bounds", priority="P1", check=check)

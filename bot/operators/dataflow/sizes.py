@@ -62,7 +62,11 @@ _CHIP_CALLS = {
 }
 _NARROW_LIMIT = re.compile(r"max|limit|32|\d{10}|0x\w{8}", re.IGNORECASE)
 _VALIDATING = re.compile(r"check|valid|verify|capable|support", re.IGNORECASE)
-_SIDE_INPUT = re.compile(r"gamma|beta|bias|scale|mean|rstd", re.IGNORECASE)
+# Inputs that hold one value for each channel, or a short list of parameters.
+_SIDE_INPUT = re.compile(
+    r"gamma|beta|bias|scale|mean|rstd|\b(?:begin|end|stride|axes|axis|offset|seed|pad|perm|size|shape)s?_?tensor",
+    re.IGNORECASE,
+)
 _ON_CHIP_NAME = re.compile(r"(?:\A|_)(?:ub|tile)|Ub(?![a-z])|UB|Tile")
 
 

@@ -16,4 +16,6 @@ void Plan(gert::TilingContext* context, Platform& platform)
     const gert::Tensor* axes = context->GetInputTensor(1);
     int32_t axisCount = axes->GetShapeSize();
     const int64_t* values = axes->GetData<int64_t>();
+    const gert::Tensor* beginTensor = context->GetInputTensor(2);
+    int32_t beginCount = beginTensor->GetShapeSize();
 }
