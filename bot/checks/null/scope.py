@@ -39,7 +39,7 @@ def is_operation_result(pointer: Pointer, trace: Trace) -> bool:
     if not callee(pointer.origin) or not _OPERATION.match(text(pointer.origin)):
         return False
     name = re.escape(pointer.name)
-    return not re.search(rf"get<\w+>\({name}\)|\b{name}[.\[]", text(trace.function.body))
+    return not re.search(rf"get<[^>]+>\({name}\)|\b{name}[.\[]", text(trace.function.body))
 
 
 def request_of(call: Node) -> tuple[str, ...]:
