@@ -18,7 +18,9 @@ def main() -> None:
         print(f"history of {count}: {run}; {run.output.decode().partition(':')[0]}", flush=True)
     separate = options.every * sum(
         seconds_of(*OPCRITIC, "review", "--repo", options.repo, "--base", f"{commit}^", "--head", commit, "--no-llm")
-        for commit in git_lines(options.repo, "rev-list", "--first-parent", f"-{options.last}", "HEAD")[:: options.every]
+        for commit in git_lines(options.repo, "rev-list", "--first-parent", f"-{options.last}", "HEAD")[
+            :: options.every
+        ]
     )
     print(f"{options.last} separate runs: {separate:.1f} s; history takes {run.seconds / separate:.0%} of that")
 

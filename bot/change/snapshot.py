@@ -3,7 +3,6 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from bot.text import decode, split_lines
@@ -51,14 +50,7 @@ class Snapshot(ABC):
 
     def named(self, name: str) -> Sequence[str]:
         """Every path with this file name. The first call lists the whole repository."""
-        return self._by_name.get(name, ())
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in self.files():
-            index.setdefault(path.rpartition("/")[2], []).append(path)
-        return index
+        return [path for path in self.files() if path.rpartition("/")[2] == name]
 
 
 class MemorySnapshot(Snapshot):

@@ -21,6 +21,7 @@ class GitSnapshot(Snapshot):
         self.tree = tree
         self.commit = commit
         self._folders: dict[str, dict[str, str]] = {}
+        self._named: dict[str, list[str]] = {}
         self._read_blob = lru_cache(maxsize=256)(repository.read_object)
 
     def blob_id(self, path: str) -> str | None:
@@ -60,6 +61,19 @@ class GitSnapshot(Snapshot):
             raise
         rows = re.findall(r"[0-9a-f]+:([^\0]*)\0(\d+)\0([^\n]*)\n", decode(output))
         return [Match(path, int(line), text) for path, line, text in rows]
+
+    def named(self, name: str) -> Sequence[str]:
+        if name not in self._named:
+            # Searching git's listing as one string is several times faster than indexing it.
+            before = self._listing.split(f"{name}\0")[:-1]
+            folders = (text[text.rfind("\0") + 1 :] for text in before)
+            paths = (folder + name for folder in folders if not folder or folder.endswith("/"))
+            self._named[name] = list(filter(self.exists, paths))
+        return self._named[name]
+
+    @cached_property
+    def _listing(self) -> str:
+        return decode(self.repository.run("ls-tree", "-r", "-z", "--name-only", self.tree))
 
     @cached_property
     def _all_files(self) -> list[str]:

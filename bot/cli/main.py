@@ -1,5 +1,6 @@
 """The entry point. Only the module of the command that is run gets imported."""
 
+import gc
 import importlib.util
 import io
 import logging
@@ -22,6 +23,8 @@ def main() -> None:
         logging.getLogger("bot").setLevel(logging.DEBUG)
     # Whatever the locale says: reports hold Chinese, and other programs read them.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
+    # A review builds many long-lived objects, which the collector would otherwise visit again and again.
+    gc.set_threshold(50_000)
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
         sys.exit(_application(asked or COMMANDS)(prog_name="opcritic", standalone_mode=False))

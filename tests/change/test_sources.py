@@ -101,6 +101,12 @@ def test_parts_past_a_limit_are_refused_and_the_rest_is_read(repo, monkeypatch):
             change.head.read("a.h")
 
 
+def test_files_are_found_by_their_whole_name(repo):
+    repo.commit(dict.fromkeys(["a.h", "sub/a.h", "sub/data.h", "sub/a.hpp", "z/a.h/b.h"], ""))
+    with Repository(repo.path) as repository:
+        assert repository.snapshot("HEAD").named("a.h") == ["a.h", "sub/a.h"]
+
+
 def test_a_snapshot_shows_nothing_outside_itself(repo):
     (repo.path / "link").symlink_to("/etc/hostname")
     repo.commit({"sub/a.h": "x"})
