@@ -68,7 +68,7 @@ class FileRule(_Rule):
     """Runs on each changed file, and on the files of its operator that include a changed header."""
 
     check: Callable[[SourceFile], Iterable[Answer]]
-    languages: Collection[SourceLanguage] = ("cpp",)
+    languages: tuple[SourceLanguage, ...] = ("cpp",)
     roles: Collection[Role] | None = None
     """None means every role but tests, inside an operator or not."""
 

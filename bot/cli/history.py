@@ -92,7 +92,8 @@ def command(
                 return
         workers = _service_workers(stack, forge_url or str(repository.root))
         workers = workers or LocalWorkers(Reviewer(repository, model).run, options.jobs)
-        show_progress(batch.run(workers, model and TokenBudget(budget, model.max_tokens, workers.at_once)), to_do)
+        allowance = TokenBudget(budget, model.max_tokens, workers.at_once) if model else None
+        show_progress(batch.run(workers, allowance), to_do)
         address = link_to or forge_url or web_url(repository)
         overview = batch.write_overview(repository_name(repository, address), address)
 

@@ -20,14 +20,14 @@ _GETTERS = {"GetInt": "int64_t", "GetFloat": "float", "GetBool": "bool", "GetStr
 class AttributeRead(NamedTuple):
     file: CppFile
     call: Node
-    index: int
+    position: int
     type: str
     """The C++ type that the pointer points to."""
     signature: Signature
 
     @property
     def attribute(self) -> Attribute | None:
-        return self.signature.attributes[self.index] if self.index < len(self.signature.attributes) else None
+        return self.signature.attributes[self.position] if self.position < len(self.signature.attributes) else None
 
     @property
     def pointer(self) -> str:

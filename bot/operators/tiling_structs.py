@@ -105,7 +105,7 @@ def layout_of(operator: Operator, use: StructUse) -> Layout | None:
     code = operator.code
     hosts = (path for path in tiling_files(operator) if use.name in code.outline(path).words)
     found = next(filter(None, (code.class_named(path, use.name) for path in (use.path, *hosts))), None)
-    return found and Layout(found, _members(code, found, _DEEPEST_STRUCT))
+    return Layout(found, _members(code, found, _DEEPEST_STRUCT)) if found else None
 
 
 @per_codebase
