@@ -143,6 +143,7 @@ def test_an_overflow_is_reported_with_its_effect():
 @pytest.mark.parametrize(
     "body",
     [
+        "uint16_t turn = 0;\nif (total > 99999) { turn--; turn++; }\ndata->total = turn;",
         "uint32_t logged = total;\ndata->total = total;",
         "if (total > UINT32_MAX) { return ge::GRAPH_FAILED; }\n" + NARROWS,
         "data->total = static_cast<int64_t>(-shape.GetDimNum()) + total;",

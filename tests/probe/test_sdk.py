@@ -7,7 +7,7 @@ from bot.probe.entries import tiling_entries
 from bot.probe.inputs.unit_tests import tests_of as read_tests
 from bot.probe.single_run import run_once
 from bot.settings import ChipOverride, Settings
-from tests.support.tiling import call, demo, program_of
+from tests.support.tiling import call, demo, program_of, unit_test
 
 
 @pytest.mark.parametrize(
@@ -100,3 +100,10 @@ def test_a_parameterised_faker_test_is_read():
     (entry,) = tiling_entries(demo("context->SetTilingKey(total); context->SetBlockDim(cores);", test=test))
     runs = [(test.recorded.key, test.replay(entry)) for test in read_tests(entry)]
     assert [(key, run.key.number, run.blocks.number) for key, run in runs] == [(6, 6, 20), (5, 5, 20)]
+
+
+def test_a_test_of_part_of_the_key_expects_no_key():
+    checks = "TilingInfo info; ASSERT_TRUE(ExecuteTiling(para, info)); EXPECT_EQ(info.tilingKey >> 8, 1);"
+    test = unit_test().replace("ExecuteTestCase(para, ge::GRAPH_SUCCESS, 0, {});", checks)
+    (entry,) = tiling_entries(demo("", test=test))
+    assert [(test.recorded.succeeds, test.recorded.key) for test in read_tests(entry)] == [(True, None)]

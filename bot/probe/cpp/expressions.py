@@ -81,7 +81,7 @@ def _unary(scope: Scope, node: Node) -> Evaluate:
 
     def negate(frame: Frame) -> Value:
         value = BOOL.convert(operand(frame), at)
-        return truth(value is FALSE) if type(value) is Int else value
+        return truth(value is FALSE) if type(value) is Int else value.derived()
 
     return negate
 
@@ -115,7 +115,11 @@ def _update(scope: Scope, node: Node) -> Evaluate:
     def update(frame: Frame) -> Value:
         cell = target(frame)
         old = cell.value
-        cell.store(binary(symbol, old, _ONE, call), at)
+        if symbol == "+" and type(old) is Int and not old.type.signed and old.number == old.type.highest:
+            # A counter that stepped below zero, to repeat a turn of its loop, is stepping back.
+            cell.value = Int(0, old.type)
+        else:
+            cell.store(binary(symbol, old, _ONE, call), at)
         return old if is_postfix else cell.value
 
     return update

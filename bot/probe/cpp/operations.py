@@ -68,9 +68,9 @@ def binary(symbol: str, left: Value, right: Value, call: Call) -> Value:
     if _overloads(left, call.name):
         return unwrapped(call_method(left, call, [temporary(right)]))
     if isinstance(left, Unknown):
-        return left
+        return left.derived()
     if isinstance(right, Unknown):
-        return right
+        return right.derived()
     left, right = (value.copy(at) if type(value) is Array else value for value in (left, right))
     if type(left) is Pointer or type(right) is Pointer:
         return _pointer_operation(symbol, left, right)

@@ -37,6 +37,10 @@ class Unknown:
     def __init__(self, reason: str) -> None:
         self.reason = reason
 
+    def derived(self) -> "Unknown":
+        """The result of an operator on this value."""
+        return self
+
 
 class Unset(Unknown):
     """The content of a variable that was never given one."""

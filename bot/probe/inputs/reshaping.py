@@ -61,7 +61,8 @@ def _matching(leader: Dims, dim: int, shape: Dims) -> int | None:
     if shape == leader or (len(shape) == len(leader) > 1 and shape[dim] == size and (size > 1 or dim == 0)):
         return dim
     if size == 1:
-        return None
+        # A batch of one is still the batch; any other 1 is broadcast.
+        return 0 if dim == 0 and len(leader) > 1 and len(shape) > 2 and shape[0] == 1 else None
     aligned = [dim + len(shape) - len(leader), dim, *([shape.index(size)] if shape.count(size) == 1 else [])]
     return next((other for other in aligned if 0 <= other < len(shape) and shape[other] == size), None)
 

@@ -51,6 +51,10 @@ class Result(Unknown):
         self.recorded = recorded
         self.part = part
 
+    def derived(self) -> Unknown:
+        """A test of some of the key's bits does not tell the key."""
+        return Unknown(self.reason)
+
     def expect(self, expected: Value) -> None:
         if type(expected) is Int and self.part == "key":
             self.recorded.key = expected.number % 2**64
@@ -68,7 +72,7 @@ def _expect_equal(call: Call, first: Value, second: Value) -> Value:
 
 @EXPECTATIONS.function("EXPECT_TRUE", "ASSERT_TRUE", "EXPECT_FALSE", "ASSERT_FALSE")
 def _expect_truth(call: Call, value: Value) -> Value:
-    if type(value) is Result and value.part == "success" and call.at.node.text and b"=" not in call.at.node.text:
+    if type(value) is Result and value.part == "success":
         value.expect(Int(call.name.endswith("TRUE"), BOOL))
     return NOTHING
 
