@@ -64,11 +64,6 @@ def declaration_of(code: Codebase, file: CppFile, node: Node) -> Variable | None
     return _Inference(code, file).declaration(node)
 
 
-def resolve_type(code: Codebase, file: CppFile, spelling: str) -> CType | None:
-    """A type as written, such as `Variable.type`. None for `auto`."""
-    return _Inference(code, file).spelled(spelling)
-
-
 def called_functions(code: Codebase, file: CppFile, call: Node) -> list[Function]:
     """The definitions and prototypes in the include closure that a call may mean: several where it is overloaded."""
     return _Inference(code, file).candidates(call)
