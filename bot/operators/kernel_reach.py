@@ -1,6 +1,6 @@
 """Which functions of a kernel's headers an entry, or one branch of it, can run."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from tree_sitter import Node
 
@@ -8,7 +8,7 @@ from bot.syntax.codebase import Codebase
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import Class, Function
 from bot.syntax.directives import Outline
-from bot.syntax.nodes import text
+from bot.syntax.nodes import line, text
 from bot.syntax.parsed import per_file
 
 _NAMES = ("identifier", "field_identifier", "type_identifier", "namespace_identifier")
@@ -27,7 +27,11 @@ def reachable(code: Codebase, entry_path: str, names: Iterable[str]) -> list[Fun
 
 
 def names_between(file: CppFile, start: int, end: int) -> set[str]:
-    return {text(node) for node in file.nodes(*_NAMES) if start <= node.start_point[0] + 1 <= end}
+    return names_on(file, range(start, end + 1))
+
+
+def names_on(file: CppFile, lines: Container[int]) -> set[str]:
+    return {text(node) for node in file.nodes(*_NAMES) if line(node) in lines}
 
 
 @per_file

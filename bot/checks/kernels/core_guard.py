@@ -2,7 +2,7 @@
 
 Core indices start at 0, so `if (blockIdx > usedCoreNum) return;` keeps core `usedCoreNum`, which has no share of the
 data. It is P2 where the host launches all of the chip's cores, and otherwise P3, because the extra core usually never
-starts. Comparisons with a last index, such as `count - 1`, are left alone.
+starts. Comparisons with a last index, such as `count - 1`, or with `GetBlockNum()` are left alone.
 """
 
 import re
@@ -13,6 +13,7 @@ from tree_sitter import Node
 from bot.checks.places import likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.operators.kernel_entries import tiling_files
+from bot.syntax.cpp import CppFile
 from bot.syntax.flow import always_returns, branches_of, implied
 from bot.syntax.nodes import callee, field, last_name, line, operator, strip_casts, text
 from bot.text import Text, code
@@ -30,8 +31,9 @@ _LAUNCHED = re.compile(r"\bSetBlockDim\s*\(([^;]*)")
 def check(source: SourceFile) -> Iterator[Defect]:
     if not _COMPARES_INDEX.search(source.code.outline(source.path).code):
         return
-    statements = source.code.cpp(source.path).nodes("if_statement")
-    guards = [test for statement in statements for test in _guards(statement) if _compares_with_count(test)]
+    file = source.code.cpp(source.path)
+    tests = (test for statement in file.nodes("if_statement") for test in _guards(statement))
+    guards = [test for test in tests if _compares_with_count(test) and not _is_launch_size(file, test)]
     if guards:
         yield _defect(source, *guards)
 
@@ -48,6 +50,12 @@ def _guards(statement: Node) -> Iterator[Node]:
 def _compares_with_count(test: Node) -> bool:
     index, count = (_name(side) for side in test.named_children)
     return bool(_CORE_INDEX.fullmatch(index) and _CORE_COUNT.fullmatch(count))
+
+
+def _is_launch_size(file: CppFile, test: Node) -> bool:
+    """No core has the index `GetBlockNum()`, so either comparison with it does the same."""
+    count = _name(test.named_children[-1])
+    return re.search(rf"\b{count}\s*=\s*(?:AscendC::)?GetBlockNum\(\);", file.outline.code) is not None
 
 
 def _name(node: Node) -> str:

@@ -1,8 +1,8 @@
 """A tensor from an input queue is copied out and then freed, with no wait for the copy.
 
 A `VECIN` queue makes the next copy in wait for vector instructions, not for a copy out, so the next tile can overwrite
-the buffer while it is still being written to global memory. Left alone: `TQueBind`, functions that run once,
-functions where a helper runs after the copy, and classes that wait for a copy out anywhere.
+the buffer while it is still being written to global memory. Left alone: `TQueBind`, queues that nothing is copied
+into, functions that run once or run a helper after the copy, and classes that wait for a copy out anywhere.
 """
 
 import re
@@ -39,10 +39,18 @@ def _copies_input_out(source: SourceFile, copy: Node) -> bool:
     file, tensors = source.code.cpp(source.path), [_whole(argument) for argument in arguments(copy)[:2]]
     local = local_variable(tensors[1]) if len(tensors) == 2 and tensors[1].type == "identifier" else None
     queue = receiver(local.value) if local and local.value and callee(local.value) == "DeQue" else None
-    if queue is None:
+    if queue is None or not _is_refilled(file, queue):
         return False
     owner, target = declaration_of(source.code, file, queue), declaration_of(source.code, file, tensors[0])
     return bool(owner and _INPUT_QUEUE.search(owner.type) and target and "GlobalTensor" in target.type)
+
+
+def _is_refilled(file: CppFile, queue: Node) -> bool:
+    """Whether a copy may follow the queue's `AllocTensor`. A tensor that is only computed has no next copy in."""
+    takers = [call for call in file.calls("AllocTensor") if name_of(receiver(call)) == name_of(queue)]
+    functions = filter(None, map(file.function_at, takers))
+    calls = (call for function in functions for call in function.nodes("call_expression"))
+    return not takers or any(callee(call).startswith(("DataCopy", "Copy", "Load")) for call in calls)
 
 
 def _whole(tensor: Node) -> Node:

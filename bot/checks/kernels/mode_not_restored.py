@@ -2,8 +2,9 @@
 
 Atomic writes (`SetAtomicAdd`, `SetAtomicMax`, `SetAtomicMin`), copy loop mode and a control register that was saved
 with `GetCtrlSpr` stay as they are set for every later instruction of the core. Helpers in the same file are followed.
-Reported: a mode that nothing restores, and an exit that skips the restore at the function's end. A restore under any
-condition counts, and so does one in another file that uses the same class or function.
+Reported: a mode that nothing restores, and an exit that skips the restore at the function's end, which is P2 because
+no input may take it. A restore under any condition counts, and so does one in another file that uses the same class
+or function.
 """
 
 import re
@@ -175,6 +176,7 @@ def _skipped(file: CppFile, mode: _Mode, setter: Node, statement: Node, *others:
         path=file.path,
         line=line(statement),
         subject=f"{callee(setter)} {text(statement)}",
+        priority="P2",
         title=Text(f"This `return` skips {restorer}", f"此处 `return` 跳过了 {restorer}"),
         body=Text(
             f"{code(callee(setter))} is still in force here, so {mode.effect.en}. The end of the function restores it.",

@@ -3,22 +3,26 @@
 `SyncAll` and `CrossCoreSetFlag` in mode 0 return only once every launched core has arrived. Unless the host calls
 `SetScheduleMode(1)`, another stream can hold some of those cores and both kernels wait for ever. Only functions that
 the entry can reach count, and only host code of the same chip generation, with the tiling code that it borrows from
-other operators. Where tiling is split into classes, each is held against the branches of its own keys. Tiling that the
-toolkit's templates do, and tiling that launches one core, are left alone.
+other operators. Each tiling file is held against the branches of its own keys. Tiling that the toolkit's templates do,
+and tiling that launches one core, are left alone.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from tree_sitter import Node
 
 from bot.checks.rule import Defect, OperatorRule
 from bot.findings import Evidence
 from bot.operators.dispatch import Dispatch, dispatches
 from bot.operators.host_keys import settings_for
-from bot.operators.kernel_entries import host_files_for, line_at
-from bot.operators.kernel_reach import names_between, reachable
+from bot.operators.kernel_entries import entries, host_files_for, line_at
+from bot.operators.kernel_reach import names_between, names_on, reachable
 from bot.operators.operator import Operator
 from bot.syntax.codebase import Codebase
+from bot.syntax.cpp import CppFile
 from bot.syntax.nodes import callee, line, template_arguments
 from bot.text import Text, code
 
@@ -26,6 +30,12 @@ _BARRIERS = ("SyncAll", "CrossCoreSetFlag")
 _LAUNCH = re.compile(r"(?:->|\.)\s*SetBlockDim\s*\((?!\s*1U?\s*\))")
 _BATCH_MODE = re.compile(r"\bSetScheduleMode\s*\((?!\s*0\s*\))")
 _TOOLKIT_TILING = re.compile(r"\bTiling4ReduceOp\b|\bReduceOpTmpl\b")
+
+
+class _Barrier(NamedTuple):
+    path: str
+    line: int
+    name: str
 
 
 def check(operator: Operator) -> Iterator[Defect]:
@@ -37,10 +47,36 @@ def check(operator: Operator) -> Iterator[Defect]:
         hosts = host_files_for(operator, entry)
         if _may_set_mode(codebase, hosts):
             yield from _by_class(operator, dispatch, hosts)
-        elif launches := _launches(codebase, hosts):
-            file = codebase.cpp(entry)
-            if barrier := _barrier(codebase, entry, names_between(file, dispatch.entry_line, len(file.lines))):
-                yield _defect(launches, barrier)
+        else:
+            yield from _whole_operator(operator, dispatch, hosts)
+
+
+def _whole_operator(operator: Operator, dispatch: Dispatch, hosts: list[str]) -> Iterator[Defect]:
+    """Nothing sets the mode, so all launches that can meet a barrier are one defect."""
+    codebase = operator.code
+    launching = (path for path in hosts if _launches(codebase, [path]))
+    barriers = {path: barrier for path in launching if (barrier := _barrier_launched_by(operator, dispatch, path))}
+    if barriers:
+        first = min(barriers, key=lambda path: _unlikeness(path, barriers[path].path))
+        yield _defect(_launches(codebase, sorted(barriers, key=lambda path: path != first)), barriers[first])
+
+
+def _barrier_launched_by(operator: Operator, dispatch: Dispatch, host_path: str) -> _Barrier | None:
+    """Searches the entry, without the branches that the host file's keys never select."""
+    file = operator.code.cpp(dispatch.entry_path)
+    own = [setting for setting in settings_for(operator, dispatch) if setting.path == host_path]
+    keys = {key for key in dispatch.keys if any(setting.may_set(key) for setting in own)}
+
+    def lines(chosen: Iterable[int]) -> set[int]:
+        branches = (branch for key in chosen for branch in dispatch.branches(key) if branch.path == file.path)
+        return {number for branch in branches for number in range(branch.start, branch.end + 1)}
+
+    unused = lines(dispatch.keys) - lines(keys) if keys else set()
+    used = set(range(dispatch.entry_line, len(file.lines) + 1)) - unused
+    # The entry's own name would bring in all of its branches again.
+    names = names_on(file, used) - {entry.name for entry in entries(operator)}
+    direct = (barrier for barrier in _barriers_in(operator.code, file, None) if barrier.line in used)
+    return _barrier(operator.code, file.path, names) or next(direct, None)
 
 
 def _by_class(operator: Operator, dispatch: Dispatch, hosts: list[str]) -> Iterator[Defect]:
@@ -71,13 +107,18 @@ def _launches(codebase: Codebase, hosts: list[str]) -> list[tuple[str, int]]:
     return [(path, line_at(text, match.start())) for path, text in sources.items() for match in _LAUNCH.finditer(text)]
 
 
-def _barrier(codebase: Codebase, entry_path: str, names: set[str]) -> tuple[str, int, str] | None:
-    for function in reachable(codebase, entry_path, names):
-        for call in function.file.calls(*_BARRIERS, within=function.node):
-            modes = [codebase.constant(function.file.path, mode) for mode in template_arguments(call)[:1]]
-            if callee(call) == "SyncAll" or modes == [0]:
-                return function.file.path, line(call), callee(call)
-    return None
+def _barrier(codebase: Codebase, entry_path: str, names: set[str]) -> _Barrier | None:
+    functions = reachable(codebase, entry_path, names)
+    return next(
+        (found for function in functions for found in _barriers_in(codebase, function.file, function.node)), None
+    )
+
+
+def _barriers_in(codebase: Codebase, file: CppFile, within: Node | None) -> Iterator[_Barrier]:
+    for call in file.calls(*_BARRIERS, within=within):
+        modes = [codebase.constant(file.path, mode) for mode in template_arguments(call)[:1]]
+        if callee(call) == "SyncAll" or modes == [0]:
+            yield _Barrier(file.path, line(call), callee(call))
 
 
 def _unlikeness(host_path: str, kernel_path: str) -> int:
@@ -86,9 +127,9 @@ def _unlikeness(host_path: str, kernel_path: str) -> int:
     return len(host ^ kernel)
 
 
-def _defect(launches: list[tuple[str, int]], barrier: tuple[str, int, str]) -> Defect:
+def _defect(launches: list[tuple[str, int]], barrier: _Barrier) -> Defect:
     kernel_path, kernel_line, name = barrier
-    (path, number), *others = sorted(launches, key=lambda launch: _unlikeness(launch[0], kernel_path))
+    (path, number), *others = launches
     return Defect(
         path=path,
         line=number,

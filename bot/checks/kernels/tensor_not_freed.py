@@ -81,12 +81,12 @@ def _stays(source: SourceFile, use: Node) -> bool:
 
 
 def _is_freed_by_producer(file: CppFile, queue: str) -> bool:
-    """Some kernels free a tensor right after `EnQue`, and its consumer then must not."""
+    """In some kernels the function that allocates or enqueues a tensor frees it, and its consumer then must not."""
 
     def users(action: str) -> set[object]:
         return {file.function_at(call) for call in file.calls(action) if name_of(receiver(call)) == queue}
 
-    return bool(users("FreeTensor") & users("EnQue") - users("DeQue"))
+    return bool(users("FreeTensor") & (users("AllocTensor") | users("EnQue")) - users("DeQue"))
 
 
 def _skipped(file: CppFile, misuse: Misuse, release: Node) -> Defect:

@@ -3,7 +3,8 @@
 For each key, the struct that its branch reads is held against the one that is registered for it or that its tiling
 file fills. Of the structs that the host fills with `GetTilingData<S>()`, the kernel must name at least one.
 Structs are compared member by member, so two copies of one struct that have drifted apart count, and two names for
-one layout do not. Reading only the first members of a struct is left alone.
+one layout do not. Left alone: reading only the first members of a struct, and a registration whose struct only the
+kernel of another chip generation uses.
 """
 
 from collections.abc import Iterator
@@ -53,11 +54,19 @@ def _by_key(operator: Operator) -> Iterator[_Clash]:
 
 def _written_for(operator: Operator, dispatch: Dispatch, key: int) -> StructUse | None:
     registry = registry_for(operator, dispatch)
-    if registry and key in registry.by_key:
+    if registry and key in registry.by_key and not _is_for_another_kernel(operator, dispatch, registry.by_key[key]):
         return registry.by_key[key]
     paths = {setting.path for setting in settings_for(operator, dispatch) if key in setting.keys}
     filled = [use for path in sorted(paths) for use in structs_filled_in(operator.code, path)]
     return filled[0] if len(paths) == len({use.name for use in filled}) == 1 else None
+
+
+def _is_for_another_kernel(operator: Operator, dispatch: Dispatch, registered: StructUse) -> bool:
+    """Chip generations share one registry, and may use one key for different things."""
+    users = [
+        other for other in dispatches(operator) if any(operator.code.mentioning(other.entry_path, registered.name))
+    ]
+    return bool(users) and dispatch not in users
 
 
 def _by_file(operator: Operator) -> Iterator[_Clash]:

@@ -1,0 +1,11 @@
+#include "ramp.h"
+
+extern "C" __global__ __aicore__ void ramp(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
+{
+    if (TILING_KEY_IS(1)) {
+        Accumulate(x, y);
+    } else if (TILING_KEY_IS(2)) {
+        ClearAndWait(y);
+        Accumulate(x, y);
+    }
+}

@@ -1,0 +1,5 @@
+__aicore__ inline void ClearAndWait(GM_ADDR y)
+{
+    Clear(y);
+    SyncAll();
+}

@@ -1,0 +1,7 @@
+extern "C" __global__ __aicore__ void ramp(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
+{
+    if (TILING_KEY_IS(7)) {
+        GET_TILING_DATA_WITH_STRUCT(RampData, data, tiling);
+        Accumulate(x, y, data);
+    }
+}
