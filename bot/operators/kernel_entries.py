@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from bot.operators.operator import Operator, operator_fact
+from bot.syntax.codebase import Codebase, per_codebase
 
 _REGISTER_BASED = "arch35"
 _NUMBERED = re.compile(r"arch\d\d")
@@ -47,7 +48,7 @@ def entry_files_for(operator: Operator, host_path: str) -> list[str]:
     unmarked = by_generation.get(None, [])
     generation = _generation(operator, host_path)
     if generation is None:
-        is_older = _REGISTER_BASED in _host_generations(operator) and not _names_newer_chip(operator, host_path)
+        is_older = _REGISTER_BASED in _host_generations(operator) and not _names_newer_chip(operator.code, host_path)
         return [
             path for key, paths in by_generation.items() for path in paths if not is_older or key != _REGISTER_BASED
         ]
@@ -84,5 +85,6 @@ def _host_generations(operator: Operator) -> set[str | None]:
     return {_generation(operator, path) for path in setting}
 
 
-def _names_newer_chip(operator: Operator, path: str) -> bool:
-    return _REGISTER_BASED_CHIP.search(operator.code.outline(path).code) is not None
+@per_codebase
+def _names_newer_chip(code: Codebase, path: str) -> bool:
+    return _REGISTER_BASED_CHIP.search(code.outline(path).code) is not None

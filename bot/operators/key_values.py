@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from bot.operators.dataflow.sites import arguments_by_name
 from bot.syntax.codebase import Codebase
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import Function, Variable
 from bot.syntax.flow import LOOPS, Assignment, assignments
 from bot.syntax.integers import integer_literal
 from bot.syntax.nodes import ancestor, arguments, callee, compact, field, last_name, line, operator, strip_casts
+from bot.syntax.parsed import per_file
 from bot.syntax.scopes import local_variable
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {"+": python.add, "-": python.sub, "*": python.mul, "|": python.or_}
@@ -152,14 +154,13 @@ class KeyTracer:
         return found
 
     def _writes_by_callees(self, file: CppFile, name: str) -> Iterator[_Write]:
-        for call in file.nodes("call_expression"):
-            for position, argument in enumerate(arguments(call)):
-                if argument.type in ("identifier", "field_expression") and last_name(argument) == name:
-                    for function in self._definitions(file, call):
-                        parameter = function.parameters[position]
-                        if parameter.is_reference and not parameter.is_const:
-                            writes = assignments(function.file, parameter.name, function.node)
-                            yield from ((function.file, write) for write in writes)
+        for call, position, argument in arguments_by_name(file).get(name, ()):
+            if argument.type in ("identifier", "field_expression"):
+                for function in self._definitions(file, call):
+                    parameter = function.parameters[position]
+                    if parameter.is_reference and not parameter.is_const:
+                        writes = assignments(function.file, parameter.name, function.node)
+                        yield from ((function.file, write) for write in writes)
 
     def _result(self, file: CppFile, call: Node) -> list[Choice]:
         name = callee(call)
@@ -194,13 +195,21 @@ class KeyTracer:
 
 def _writes_to(file: CppFile, name: str) -> list[Assignment]:
     """Writes to the member `name` of any object."""
-    paths = {compact(node) for node in file.nodes("field_expression") if last_name(node) == name}
     return [
         write
-        for path in sorted({name, *(path.removeprefix("this->") for path in paths)})
+        for path in sorted({name, *_member_paths(file).get(name, ())})
         for write in assignments(file, path)
         if write.target.type != "identifier" or not local_variable(write.target)
     ]
+
+
+@per_file
+def _member_paths(file: CppFile) -> dict[str, set[str]]:
+    """How the file spells each member, such as `plan.key` for `key`."""
+    paths: dict[str, set[str]] = {}
+    for node in file.nodes("field_expression"):
+        paths.setdefault(last_name(node), set()).add(compact(node).removeprefix("this->"))
+    return paths
 
 
 def _transforms_itself(write: Assignment) -> bool:

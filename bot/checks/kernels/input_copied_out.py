@@ -2,7 +2,8 @@
 
 A `VECIN` queue makes the next copy in wait for vector instructions, not for a copy out, so the next tile can overwrite
 the buffer while it is still being written to global memory. Left alone: `TQueBind`, queues that nothing is copied
-into, functions that run once or run a helper after the copy, and classes that wait for a copy out anywhere.
+into, tensors that are taken only once, functions that run a helper after the copy, and classes that wait for a
+copy out anywhere.
 """
 
 import re
@@ -30,7 +31,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
         return
     file = source.code.cpp(source.path)
     copies = [copy for copy in file.calls("DataCopy", "DataCopyPad") if _copies_input_out(source, copy)]
-    racing = [copy for copy in copies if not _may_wait(file, copy) and repeats(file, copy)]
+    racing = [copy for copy in copies if not _may_wait(file, copy)]
     if racing:
         yield _defect(file, *racing)
 
@@ -39,7 +40,7 @@ def _copies_input_out(source: SourceFile, copy: Node) -> bool:
     file, tensors = source.code.cpp(source.path), [_whole(argument) for argument in arguments(copy)[:2]]
     local = local_variable(tensors[1]) if len(tensors) == 2 and tensors[1].type == "identifier" else None
     queue = receiver(local.value) if local and local.value and callee(local.value) == "DeQue" else None
-    if queue is None or not _is_refilled(file, queue):
+    if local is None or queue is None or not repeats(file, local.node) or not _is_refilled(file, queue):
         return False
     owner, target = declaration_of(source.code, file, queue), declaration_of(source.code, file, tensors[0])
     return bool(owner and _INPUT_QUEUE.search(owner.type) and target and "GlobalTensor" in target.type)

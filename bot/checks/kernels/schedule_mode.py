@@ -29,7 +29,7 @@ from bot.text import Text, code
 _BARRIERS = ("SyncAll", "CrossCoreSetFlag")
 _LAUNCH = re.compile(r"(?:->|\.)\s*SetBlockDim\s*\((?!\s*1U?\s*\))")
 _BATCH_MODE = re.compile(r"\bSetScheduleMode\s*\((?!\s*0\s*\))")
-_TOOLKIT_TILING = re.compile(r"\bTiling4ReduceOp\b|\bReduceOpTmpl\b")
+_TOOLKIT_TILING = ("Tiling4ReduceOp", "ReduceOpTmpl")
 
 
 class _Barrier(NamedTuple):
@@ -98,8 +98,11 @@ def _by_class(operator: Operator, dispatch: Dispatch, hosts: list[str]) -> Itera
 def _may_set_mode(codebase: Codebase, hosts: Iterable[str]) -> bool:
     headers = {header for path in hosts for header in codebase.include_closure(path)}
     sources = filter(codebase.snapshot.exists, {header.rpartition(".")[0] + ".cpp" for header in headers})
-    texts = (codebase.outline(path).code for path in sorted({*headers, *sources}))
-    return any(_BATCH_MODE.search(text) or _TOOLKIT_TILING.search(text) for text in texts)
+    return any(
+        not outline.words.isdisjoint(_TOOLKIT_TILING)
+        or ("SetScheduleMode" in outline.words and _BATCH_MODE.search(outline.code))
+        for outline in map(codebase.outline, sorted({*headers, *sources}))
+    )
 
 
 def _launches(codebase: Codebase, hosts: list[str]) -> list[tuple[str, int]]:

@@ -1,8 +1,8 @@
 """A tensor is taken from a queue on every pass of a loop and is not always given back.
 
 A queue has only as many buffers as `InitBuffer` gave it, so a later `AllocTensor` finds none. Reported: a local tensor
-that is never released, and a `return` or `continue` that skips the release further down. Code that runs once, and a
-tensor that is stored, returned or passed to a helper, are left alone.
+that is never released, and a `return` or `continue` that skips the release further down, which is P2 because no input
+may take it. Code that runs once, and a tensor that is stored, returned or passed to a helper, are left alone.
 """
 
 from collections.abc import Iterator
@@ -95,6 +95,7 @@ def _skipped(file: CppFile, misuse: Misuse, release: Node) -> Defect:
         path=file.path,
         line=line(misuse.at),
         subject=f"{misuse.earlier.queue} {misuse.tensor}",
+        priority="P2",
         title=Text(
             f"This {jump} keeps {tensor} from going back to {queue}", f"此处 {jump} 使 {tensor} 没有归还给 {queue}"
         ),
