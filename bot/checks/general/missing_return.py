@@ -1,12 +1,14 @@
 """A function that returns a value can reach its end without one.
 
-That is undefined behaviour, and optimising compilers really do run on into whatever code follows.
+That is undefined behaviour, and optimising compilers really do run on into whatever code follows. An example
+program gets one finding, at P3.
 
 Leaves alone a function that ends in a `switch`, an `if constexpr`, an `#if`, an assertion or an unknown macro, any of
 which may cover every case, and a body that is still to be written: one that is empty or ends in a comment.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -27,7 +29,8 @@ def check(source: SourceFile) -> Iterator[Defect]:
             continue
         is_unfinished = function.file.lines[function.end_line - 2].lstrip().startswith("//")
         if not is_unfinished and _falls_through(body) and not always_returns(body):
-            yield _defect(function)
+            defect = _defect(function)
+            yield replace(defect, priority="P3", root_cause=source.path) if source.role == "example" else defect
 
 
 def _must_return(function: Function) -> bool:

@@ -1,7 +1,8 @@
 """A pointer to a `bool` is used where its value was meant.
 
 Reports such a pointer that is cast or assigned to a `bool`, or tested for truth, after it is known not to be null: the
-result is always true. Attribute getters return pointers, so this is a common slip with them.
+result is always true. Attribute getters return pointers, so this is a common slip with them. It is P3 where the
+result only goes into a field of the file's own struct that nothing reads.
 
 Leaves alone a first test for null, and a repeated one that guards a dereference.
 """
@@ -16,7 +17,7 @@ from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.syntax.cpp import CppFile
 from bot.syntax.declarations import variables
 from bot.syntax.flow import conditions_at, is_stale
-from bot.syntax.nodes import ancestor, cast_parts, compact, line, operator, strip_parens, text
+from bot.syntax.nodes import ancestor, cast_parts, compact, field, last_name, line, operator, strip_parens, text
 from bot.syntax.types import CType, type_of
 from bot.text import Text, code
 
@@ -35,6 +36,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
                     path=source.path,
                     line=line(use),
                     subject=text(use),
+                    priority="P3" if _fills_an_unread_field(file, use) else None,
                     title=Text(
                         f"The pointer {name} is used instead of its value", f"此处使用的是指针 {name} 而不是它指向的值"
                     ),
@@ -74,6 +76,16 @@ def _is_checked_flag(source: SourceFile, file: CppFile, use: Node) -> bool:
         and not is_stale(file, known, use)
         for known in conditions_at(use)
     )
+
+
+def _fills_an_unread_field(file: CppFile, use: Node) -> bool:
+    target = field(ancestor(use, "assignment_expression"), "left")
+    if target is None or target.type != "field_expression" or not file.path.endswith(".cpp"):
+        return False
+    name = last_name(target)
+    is_own = any(text(field(node, "declarator")) == name for node in file.nodes("field_declaration"))
+    accesses = (node for node in file.nodes("field_expression") if last_name(node) == name)
+    return is_own and all(field(node.parent, "left") == node and operator(node.parent) == "=" for node in accesses)
 
 
 RULE = FileRule(id="pointer-used-as-value", category="logic", priority="P1", check=check, roles=HOST_ROLES)

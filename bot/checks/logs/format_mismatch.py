@@ -66,7 +66,7 @@ def _miscounted(path: str, message: Message) -> Defect:
 
 def _mistyped(path: str, message: Message, conversion: Conversion, value: Node, found: CType) -> Defect:
     shown, kind, spelling = code(text(value)), code(found.name + "*" * found.pointers), code(conversion.spelling)
-    title = Text(f"{spelling} is given a {kind}", f"{spelling} 对应的参数类型是 {kind}")
+    title = Text(f"{spelling} is given a value of type {kind}", f"{spelling} 对应的参数类型是 {kind}")
     if conversion.letter == "s":
         body = Text(
             f"{shown} is read as the address of a C string, which prints garbage or crashes.",

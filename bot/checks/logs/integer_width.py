@@ -1,8 +1,8 @@
 """A 64-bit value is logged with a 32-bit conversion, so the log shows only its lower half.
 
 Gives one finding for a function. Leaves alone differences of sign or spelling (`%ld` against `%zu`), constants, and
-values that are small by nature: ranks, core counts, container sizes and loop counters, and in debug logs the figures
-of one block or core.
+values that are small by nature: ranks, core counts, container sizes and loop counters, and outside error logs also
+tiling keys, axes and the figures of one block or core.
 """
 
 import re
@@ -14,12 +14,12 @@ from tree_sitter import Node
 from bot.checks.logs.formats import Conversion, Message, messages
 from bot.checks.places import HOST_ROLES, likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.syntax.logs import is_log_name
+from bot.syntax.logs import is_error_log_name, is_log_name
 from bot.syntax.nodes import callee, end_line, last_name, line, text
 from bot.syntax.types import type_of
 from bot.text import Text, code
 
-_ON_CHIP = re.compile(r"block|core|tail|loop|ub|factor|mode|type|align", re.IGNORECASE)
+_ON_CHIP = re.compile(r"block|core|tail|loop|ub|factor|mode|type|align|key|(?:axis|dim)_?$", re.IGNORECASE)
 _SMALL = re.compile(
     r"[ijk]|size|Size|GetSize|length|.*(?:[dD]im_?[nN]um|[rR]ank|[iI]dx|[iI]ndex|[cC]ore_?[nN]ums?|ub_?[sS]ize)_?|[A-Z_\d]+"
 )
@@ -39,7 +39,7 @@ def _first_cut(source: SourceFile, message: Message) -> tuple[Conversion, Node] 
     for conversion, value in zip(message.conversions, message.values, strict=True):
         is_narrow = conversion.letter in "diu" and not conversion.length and conversion.spelling != "*"
         name = callee(value) or last_name(value)
-        is_trivia = callee(message.call).endswith(("D", "DEBUG")) and _ON_CHIP.search(name)
+        is_trivia = not is_error_log_name(callee(message.call)) and _ON_CHIP.search(name)
         if is_narrow and not is_trivia and not _SMALL.fullmatch(name):
             found = type_of(source.code, source.code.cpp(source.path), value)
             if found and found.integer and found.integer.bits == 64:

@@ -1,9 +1,11 @@
 """A function checks its results for null one after another, and leaves one out.
 
-Compares results of one kind: the tensors that `l0op` calls make, or the context's shapes, descriptions or tensors.
-Reports one that is used unchecked where at least twice as many of its kind are checked.
+Compares results of one kind: the tensors that `l0op` calls make, those that the executor allocates, or the context's
+shapes, descriptions or tensors. Reports one that is used unchecked where at least twice as many of its kind are
+checked.
 
-Leaves it alone if its variable, or the same getter call, is checked anywhere else.
+Leaves it alone if its variable, or the same getter call, is checked anywhere else. An `l0op` result that is seen to
+be dereferenced belongs to `nullable-result-unchecked`.
 """
 
 import re
@@ -14,6 +16,7 @@ from tree_sitter import Node
 from bot.checks.null.pointers import Pointer
 from bot.checks.null.scope import checked_requests, is_operation_result, request_of, traces_with_null_tests
 from bot.checks.null.tracing import Trace
+from bot.checks.null.wrong_pointer import meant_to_be_checked
 from bot.checks.places import HOST_ROLES, likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
@@ -22,7 +25,8 @@ from bot.text import Text, code
 
 _GETTER = re.compile(r"Get(?:Required|Dynamic)?(?:Input|Output)(Shape|Desc|Tensor)")
 _ALLOCATIONS = frozenset({"AllocTensor", "ConvertToTensor", "CreateView"})
-_KINDS = ("operation", "Shape", "Desc", "Tensor")
+_NEW_TENSORS = ("operation", "allocation")
+_KINDS = (*_NEW_TENSORS, "Shape", "Desc", "Tensor")
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
@@ -40,19 +44,25 @@ def check(source: SourceFile) -> Iterator[Defect]:
                 (pointer, call)
                 for pointer, call in results
                 if pointer.name not in trace.tested_names
-                and (pointer.uses or (kind == "operation" and pointer.is_vouched_for))
-                if kind == "operation" or request_of(call) not in elsewhere
+                and (pointer.uses or (kind in _NEW_TENSORS and pointer.is_vouched_for))
+                if kind in _NEW_TENSORS or request_of(call) not in elsewhere
             ]
-            if left_out and len(checked) >= 2 * len(left_out):
-                yield _defect(source.path, *left_out[0], [call for _, call in left_out[1:]], checked[0])
+            told = [
+                (pointer, call)
+                for pointer, call in left_out
+                if (kind != "operation" or not pointer.uses) and pointer not in meant_to_be_checked(source, trace)
+            ]
+            if told and len(checked) >= 2 * len(left_out):
+                yield _defect(source.path, *told[0], [call for _, call in told[1:]], checked[0])
 
 
 def _kind_of(pointer: Pointer, trace: Trace) -> str | None:
     name = callee(pointer.origin)
     if getter := _GETTER.fullmatch(name):
         return getter[1]
-    is_allocation = name in _ALLOCATIONS and "xecutor" in text(pointer.origin)
-    return "operation" if is_allocation or is_operation_result(pointer, trace) else None
+    if name in _ALLOCATIONS and "xecutor" in text(pointer.origin):
+        return "allocation"
+    return "operation" if is_operation_result(pointer, trace) else None
 
 
 def _defect(path: str, pointer: Pointer, call: Node, others: list[Node], checked: Node) -> Defect:

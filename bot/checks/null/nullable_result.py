@@ -4,7 +4,8 @@ The calls are those for an optional input, a constant input's data during shape 
 an `l0op` function, `malloc` and the like, and functions of the repository that return null for something not found.
 
 Leaves it alone if the same call is checked anywhere in the file, since tiling runs in phases, and where a branch around
-the use may imply that the result is there. Required inputs' shapes and descriptions are taken to be present.
+the use may imply that the result is there. It also trusts a function that asks `GetConstInt` or
+`GetAttrNum`. Required inputs' shapes and descriptions are taken to be present.
 """
 
 from collections.abc import Iterator
@@ -16,9 +17,11 @@ from bot.checks.null.pointers import Pointer, Use
 from bot.checks.null.reading import is_null
 from bot.checks.null.scope import ATTRIBUTE_GETTER, checked_requests, is_operation_result, request_of
 from bot.checks.null.tracing import traces
+from bot.checks.null.wrong_pointer import meant_to_be_checked
 from bot.checks.places import HOST_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence, Priority
+from bot.syntax.declarations import Function
 from bot.syntax.nodes import arguments, callee, compact, line, receiver, text
 from bot.syntax.status import returned_value
 from bot.syntax.types import called_definition
@@ -50,7 +53,9 @@ def check(source: SourceFile) -> Iterator[Defect]:
             for pointer in trace.pointers
             if pointer.origin and pointer.uses and not pointer.tests and callee(pointer.origin)
             if (reason := _FAILS if is_operation_result(pointer, trace) else _why_null(source, pointer.origin))
+            and not _asks_first(source, trace.function, reason)
             and (reason is _FAILS or request_of(pointer.origin) not in checked)
+            and pointer not in meant_to_be_checked(source, trace)
             for use in pointer.uses[:1]
             if not use.earlier and (reason is not _ABSENT or not use.guards)
         ]
@@ -67,10 +72,11 @@ def _why_null(source: SourceFile, call: Node) -> _Reason | None:
         is_fixed = all(source.code.constant(source.path, index) is not None for index in arguments(call))
         return _ABSENT if is_fixed else None
     if name == "GetData" and source.role == "infershape" and "<" in text(call.named_children[0]):
-        return _NOT_CONSTANT if source.code.outline(source.path).words.isdisjoint(_TESTS_FOR_DATA) else None
+        return _NOT_CONSTANT
     if name in ("GetCompileInfo", "GetCompiledInfo") and target:
         return _NOT_PARSED
-    if ATTRIBUTE_GETTER.fullmatch(name) and "attr" in target:
+    # Without an index it is an AI CPU attribute's getter, which returns a value.
+    if ATTRIBUTE_GETTER.fullmatch(name) and "attr" in target and arguments(call):
         return _NO_ATTRIBUTE
     if name in _ALLOCATORS and not target:
         return _FAILS
@@ -80,6 +86,15 @@ def _why_null(source: SourceFile, call: Node) -> _Reason | None:
         if any(value and is_null(value) for value in values):
             return _NOT_FOUND
     return None
+
+
+def _asks_first(source: SourceFile, function: Function, reason: _Reason) -> bool:
+    """Whether the code finds out in some other way that the value is there."""
+    if reason is not _NOT_CONSTANT:
+        return reason is _NO_ATTRIBUTE and "GetAttrNum" in text(function.body)
+    return "GetConstInt" in text(function.body) or not source.code.outline(source.path).words.isdisjoint(
+        _TESTS_FOR_DATA
+    )
 
 
 def _defect(path: str, reason: _Reason, pointer: Pointer, call: Node, use: Use, others: list[Evidence]) -> Defect:

@@ -26,15 +26,23 @@ _POINTER_MAKERS = ("l0op::", "Alloc", "Convert", "Create", "GetInput", "GetOutpu
 
 def check(source: SourceFile) -> Iterator[Defect]:
     for trace in traces_with_null_tests(source):
-        found = [
-            (pointer, test, result)
-            for pointer in trace.pointers
-            for test in pointer.tests
-            if (test.is_redundant or test.after) and (result := _unchecked_result_before(test, trace))
-            if (test.is_redundant or result.name == f"*{pointer.name}") and _is_pointer(source, result, pointer)
-        ]
-        for pointer, test, result in found:
+        for pointer, test, result in _misdirected_tests(source, trace):
             yield _defect(source.path, pointer, test, result)
+
+
+def meant_to_be_checked(source: SourceFile, trace: Trace) -> set[Pointer]:
+    """The results that this rule reports, so that no other rule need call them unchecked."""
+    return {result for _, _, result in _misdirected_tests(source, trace)}
+
+
+def _misdirected_tests(source: SourceFile, trace: Trace) -> list[tuple[Pointer, Test, Pointer]]:
+    return [
+        (pointer, test, result)
+        for pointer in trace.pointers
+        for test in pointer.tests
+        if (test.is_redundant or test.after) and (result := _unchecked_result_before(test, trace))
+        if (test.is_redundant or result.name == f"*{pointer.name}") and _is_pointer(source, result, pointer)
+    ]
 
 
 def _unchecked_result_before(test: Test, trace: Trace) -> Pointer | None:
@@ -94,5 +102,5 @@ RULE = FileRule(
     priority="P2",
     check=check,
     roles=HOST_ROLES,
-    supersedes=("nullable-result-unchecked", "null-check-left-out", "repeated-condition"),
+    supersedes=("repeated-condition",),
 )

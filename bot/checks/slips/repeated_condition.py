@@ -1,7 +1,8 @@
 """A condition is tested again where its answer is already known, so the second branch never runs.
 
 Reports an `else if` that repeats an earlier condition of its chain, and a guard that repeats one of the guards directly
-before it. Leaves alone conditions with side effects, and guards with any other statement between them.
+before it. Leaves alone conditions with side effects, guards with any other statement between them, and guards in
+example programs.
 """
 
 from collections.abc import Iterator
@@ -33,7 +34,8 @@ def check(source: SourceFile) -> Iterator[Defect]:
             and _is_copy(file, first, condition)
         ):
             yield _defect(source.path, statement, condition, first)
-        following = alternative or (statement.next_named_sibling if always_exits(consequence) else None)
+        is_guard = source.role != "example" and always_exits(consequence)
+        following = alternative or (statement.next_named_sibling if is_guard else None)
         if following and following.type == "if_statement":
             earlier.setdefault(spelling(condition), condition)
             excluded[following.id] = earlier

@@ -2,7 +2,8 @@
 
 Reports a call whose status is thrown away, or stored and never read, where the callee's body can be seen to fail: it
 returns an error code, or logs an error and returns `false`. So do the launcher macros and `ViewCopy`. It is P3
-where the callee fails only on a null pointer or a failed step of its own.
+where the callee fails only on a null pointer, a zero parameter or chip figure, a failed step of its own, or in a last
+`else` without a log.
 
 Leaves alone callees that cannot fail, and results that are discarded on purpose with `(void)`.
 """

@@ -4,9 +4,11 @@ A log macro never returns. Reports an `if` whose branch only logs an error, or l
 code, in a function that has a way to report failure.
 
 Leaves alone `void` functions, branches that do anything else (such as setting a flag or a fallback), logs after
-which the function fails anyway, and a success that a comment explains.
+which the function fails anyway, a success that a comment explains, and logs that complain of nothing, such as a
+dump of values at error level.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -17,9 +19,15 @@ from bot.checks.status.failures import returns_status
 from bot.syntax.declarations import Function
 from bot.syntax.flow import branches_of
 from bot.syntax.logs import is_error_log_name, logged_by
-from bot.syntax.nodes import ancestors, callee, field, line, text, walk
+from bot.syntax.nodes import ancestors, callee, compact, field, line, text, walk
 from bot.syntax.status import outcome_of, returned_value, returns_failure, statements_of
 from bot.text import Text, code
+
+_COMPLAINT = re.compile(
+    r"fail|err|invalid|illegal|wrong|bad|miss|null|zero|empty|un(?:able|known|supported)|mismatch|exceed|overflow|expect"
+    r"|\b(?:no|not|cannot|must|should|only|but|too|than|out of|is 0)\b|n't|[\u4e00-\u9fff]",
+    re.IGNORECASE,
+)
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
@@ -35,10 +43,17 @@ def _swallows_an_error(function: Function, guard: Node) -> bool:
     statements = statements_of(consequence)
     if not statements or not is_error_log_name(logged_by(statements[0]) or ""):
         return False
+    if not _complains(statements[0]):
+        return False
     if value := returned_value(statements[-1]):
         is_explained = function.file.lines[line(guard) - 2].lstrip().startswith("//")
         return outcome_of(value) == "success" and all(map(logged_by, statements[:-1])) and not is_explained
     return alternative is None and all(map(logged_by, statements)) and not _fails_anyway(guard, condition)
+
+
+def _complains(log: Node) -> bool:
+    wording = " ".join(text(node) for node in walk(log) if node.type == "string_literal")
+    return "=" not in wording or _COMPLAINT.search(wording) is not None
 
 
 def _fails_anyway(guard: Node, condition: Node) -> bool:
@@ -64,7 +79,7 @@ def _defect(function: Function, guards: list[Node]) -> Defect:
     return Defect(
         path=path,
         line=line(statements_of(consequence)[0]),
-        subject="".join(text(condition).split()),
+        subject=compact(condition),
         title=Text("This error is logged but not returned", "该错误只记录了日志，没有返回失败"),
         body=Text(
             f"When {code(text(condition))} holds, {name} logs an error and then behaves as if nothing were wrong.",
@@ -75,6 +90,7 @@ def _defect(function: Function, guards: list[Node]) -> Defect:
             "请在日志之后返回失败；若确实要继续执行，请改用告警级别的日志。",
         ),
         evidence=likewise(path, guards[1:]),
+        root_cause=f"{path} {compact(condition)}",
     )
 
 

@@ -1,5 +1,6 @@
 """Whether, and how, a function tells its caller of a failure."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,13 +14,15 @@ from bot.syntax.status import is_status_type, outcome_of, returned_value, status
 from bot.syntax.types import called_definition
 
 _MAX_CALL_DEPTH = 3
+_ZERO_TEST = re.compile(r"(\w+)\)* *[<=]= *0[uUlL]*(?![\w.])|(?<![\w.])0[uUlL]* *[>=]= *(\w+)")
+_NEVER_ZERO = re.compile(r"core_?num|aiv_?num|(?:ub|type|block)_?size|factor", re.IGNORECASE)
 
 
 class Failure(NamedTuple):
     function: Function
     statement: Node
     is_defensive: bool
-    """It guards against a null pointer or a failed step, rather than against the caller's input."""
+    """It follows a failed step or is a precaution, rather than a rejection of bad input."""
 
 
 def returns_status(function: Function) -> bool:
@@ -46,9 +49,19 @@ def failures(code: Codebase, function: Function, depth: int = 0) -> Iterator[Fai
             if depth < _MAX_CALL_DEPTH:
                 yield from failures(code, inner, depth + 1)
         elif outcome_of(value) == "failure" if is_status else value.type == "false" and _follows_error_log(statement):
-            yield Failure(function, statement, bool(tested) or "nullptr" in text(condition))
+            yield Failure(function, statement, bool(tested) or is_precaution(function, statement))
         elif is_status and tested and tested[1] == "failure":
             yield Failure(function, statement, True)
+
+
+def is_precaution(function: Function, statement: Node) -> bool:
+    """Whether a return is a silent last resort, or guards against null or a zero that no input is seen to give."""
+    condition = _condition_of(statement)
+    if condition is None:
+        return not _follows_error_log(statement)
+    parameters = {parameter.name for parameter in function.parameters}
+    zeros = (left or right for left, right in _ZERO_TEST.findall(text(condition)))
+    return "nullptr" in text(condition) or any(name in parameters or _NEVER_ZERO.search(name) for name in zeros)
 
 
 def _condition_of(statement: Node) -> Node | None:

@@ -5,7 +5,8 @@ reports `true`. Reports those, an error code returned as a function's numeric re
 as if `true` meant success, and a `bool` function's result compared with the success code.
 
 A status function that only ever returns `true` and `false` is P3: its callers usually treat it as a `bool`. So is a
-wrong value that only a null guard on the framework's own pointers returns.
+wrong value that only a precaution returns, such as a null guard or a guard on a divisor, except in the aclnn layer,
+where callers do pass such values.
 """
 
 from collections.abc import Iterator
@@ -14,11 +15,11 @@ from tree_sitter import Node
 
 from bot.checks.places import HOST_ROLES, likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.checks.status.failures import returns_status
+from bot.checks.status.failures import is_precaution, returns_status
 from bot.findings import Priority
 from bot.syntax.declarations import Function
 from bot.syntax.flow import branches_of, implied
-from bot.syntax.nodes import callee, line, text
+from bot.syntax.nodes import ancestor, callee, line, text
 from bot.syntax.status import outcome_of, returned_value, returns_failure, status_test
 from bot.syntax.types import called_definition
 from bot.text import Text, code
@@ -28,7 +29,7 @@ _NUMBERS = frozenset({"float", "double", "int64_t", "uint64_t", "size_t"})
 
 def check(source: SourceFile) -> Iterator[Defect]:
     for function in source.code.cpp(source.path).functions:
-        yield from _wrong_returns(function)
+        yield from _wrong_returns(source, function)
         for guard in function.nodes("if_statement"):
             yield from _wrong_tests(source, function, guard)
 
@@ -47,8 +48,9 @@ def _is_truth(value: Node) -> bool:
     return value.type in ("true", "false")
 
 
-def _wrong_returns(function: Function) -> Iterator[Defect]:
+def _wrong_returns(source: SourceFile, function: Function) -> Iterator[Defect]:
     kind = code(function.return_type)
+    can_succeed = any(outcome_of(value) == "success" for value in _returned(function))
     if returns_status(function):
         wrong = [value for value in _returned(function) if value.type == "false"]
         effect = Text("is 0, which means success", "的值为 0，表示成功")
@@ -56,26 +58,34 @@ def _wrong_returns(function: Function) -> Iterator[Defect]:
     elif function.return_type == "bool":
         wrong = [value for value in _returned(function) if outcome_of(value) == "failure"]
         effect = Text("is not 0, so it becomes `true`", "不为 0，会被转换为 `true`")
-        is_consistent = _speaks(function) == {"status"} and len(wrong) < len(_returned(function))
-    elif function.return_type in _NUMBERS:
+        is_consistent = _speaks(function) == {"status"} and can_succeed
+    elif function.return_type in _NUMBERS and not can_succeed:
         wrong = [value for value in _returned(function) if outcome_of(value) == "failure"]
         effect = Text(
             "becomes an ordinary number that the caller goes on to use", "会变成一个普通数值并被调用方继续使用"
         )
-        is_consistent = any(outcome_of(value) == "success" for value in _returned(function))
-        wrong = [] if is_consistent else wrong
+        is_consistent = False
     else:
         return
     if wrong:
         value, name = code(text(wrong[0])), code(function.name)
-        uses = map(function.file.macro_at, wrong)
-        is_defensive = all(use and "NULL_WITH_CONTEXT" in use.name for use in uses)
+        exits = (ancestor(found, "return_statement") for found in wrong)
+        is_defensive = source.role != "api" and all(found and is_precaution(function, found) for found in exits)
+        if is_consistent:
+            body = Text(
+                f"As {kind}, {value} {effect.en}. That works only while every caller disregards the declared type.",
+                f"按 {kind} 理解，{value} {effect.zh}。只有所有调用方都不按声明的类型来判断时，结果才是对的。",
+            )
+        else:
+            body = Text(
+                f"This exit is a failure, but {value} {effect.en}.", f"此处本意是失败，但 {value} {effect.zh}。"
+            )
         yield _defect(
             function,
             wrong,
             "P3" if is_consistent or is_defensive else "P2",
-            Text(f"{name} returns {value} as a {kind}", f"返回类型为 {kind} 的 {name} 返回了 {value}"),
-            Text(f"This exit is a failure, but {value} {effect.en}.", f"此处本意是失败，但 {value} {effect.zh}。"),
+            Text(f"{name} is declared {kind} but returns {value}", f"返回类型为 {kind} 的 {name} 返回了 {value}"),
+            body,
         )
 
 

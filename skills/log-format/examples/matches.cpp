@@ -9,3 +9,8 @@ void Report(gert::TilingContext* context, const std::string& mode, const gert::S
     OP_LOGE_FOR_INVALID_VALUE(context->GetNodeName(), "mode", mode.c_str(), "linear or cubic");
     TRACE_LOG_INFO("mode is ", mode, " on ", coreNum, " cores");
 }
+
+void Summarise(gert::TilingContext* context, uint64_t tilingKey, int64_t splitAxis, uint64_t ubBytes)
+{
+    OP_LOGI(context, "key %u, split along %d, %u bytes on chip", tilingKey, splitAxis, ubBytes);
+}

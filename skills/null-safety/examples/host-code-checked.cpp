@@ -70,3 +70,28 @@ bool CheckedTwice(gert::TilingContext* context)
     OP_CHECK_IF(input == nullptr, OP_LOGE(context, "no input"), return false);
     return input->GetDataType() == ge::DT_FLOAT;
 }
+
+int64_t FirstWindow(const AttrValue* windowAttr)
+{
+    std::vector<int64_t> windows = windowAttr->GetListInt();
+    return windows[0];
+}
+
+aclnnStatus AllocationAmongOperations(const aclTensor* self, const aclScalar* weight, aclOpExecutor* executor)
+{
+    auto dense = l0op::Contiguous(self, executor);
+    CHECK_RET(dense != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    auto weights = executor->ConvertToTensor(weight, DT_FLOAT);
+    auto blended = l0op::Blend(dense, weights, executor);
+    CHECK_RET(blended != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    return ACLNN_SUCCESS;
+}
+
+bool CountsAttributes(const gert::RuntimeAttrs* attrs)
+{
+    bool isExact = false;
+    if (attrs->GetAttrNum() > 2) {
+        isExact = *attrs->GetBool(2);
+    }
+    return isExact;
+}

@@ -17,3 +17,24 @@ aclnnStatus Compute(const aclTensor* self, aclTensor* out, aclOpExecutor* execut
     auto sorted = l0op::Sort(parts[0], executor);
     return Store(std::get<0>(sorted), out);
 }
+
+aclnnStatus ToldOnce(const aclTensor* self, aclTensor* out, aclOpExecutor* executor)
+{
+    auto dense = l0op::Contiguous(self, executor);
+    CHECK_RET(dense != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    auto blended = l0op::Blend(dense, executor);
+    CHECK_RET(blended != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    auto narrowed = l0op::Cast(blended, DT_FLOAT16, executor);
+    return Resize(out, narrowed->GetViewShape());  // expect: nullable-result-unchecked
+}
+
+aclnnStatus CheckedUnderAnotherName(const aclTensor* self, const aclTensor* other, aclOpExecutor* executor)
+{
+    auto first = l0op::Contiguous(self, executor);
+    CHECK_RET(first != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    auto second = l0op::Contiguous(other, executor);
+    CHECK_RET(first != nullptr, ACLNN_ERR_INNER_NULLPTR);  // expect: wrong-pointer-checked
+    auto blended = l0op::Blend(first, second, executor);
+    CHECK_RET(blended != nullptr, ACLNN_ERR_INNER_NULLPTR);
+    return ACLNN_SUCCESS;
+}

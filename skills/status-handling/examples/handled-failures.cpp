@@ -76,3 +76,11 @@ ge::graphStatus Explained(gert::TilingParseContext* context)
     OP_LOGE_IF(context->GetPlatformInfo() == nullptr, ge::GRAPH_SUCCESS, "Blend", "no platform yet");
     return Read(context);
 }
+
+ge::graphStatus TracesAtErrorLevel(const Plan& plan)
+{
+    if (plan.isVerbose) {
+        OP_LOGE("Blend", "rows=%ld columns=%ld", plan.rows, plan.columns);
+    }
+    return Publish(plan);
+}
