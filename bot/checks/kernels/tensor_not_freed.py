@@ -2,9 +2,11 @@
 
 A queue has only as many buffers as `InitBuffer` gave it, so a later `AllocTensor` finds none. Reported: a local tensor
 that is never released, and a `return` or `continue` that skips the release further down, which is P2 because no input
-may take it. Code that runs once, and a tensor that is stored, returned or passed to a helper, are left alone.
+may take it. A `return` for an empty tile is only a lead. Code that runs once, and a tensor that is stored, returned or
+passed to a helper, are left alone.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -16,10 +18,11 @@ from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.findings import Evidence
 from bot.syntax.cpp import CppFile
 from bot.syntax.flow import LOOPS
-from bot.syntax.nodes import ancestor, arguments, callee, contains, line, receiver, text
+from bot.syntax.nodes import ancestor, arguments, callee, contains, field, line, receiver, text
 from bot.syntax.types import declaration_of
 from bot.text import Text, code
 
+_IS_EMPTY = re.compile(r"(?i)\([\w.>-]*(?:count|num|len|length|size)_?\s*[<=]=\s*0u?\)")
 _RUNS_OUT = Text(
     "Once the queue's buffers are used up, the next `AllocTensor` fails or waits for ever.",
     "队列的缓冲区用完之后，下一次 `AllocTensor` 会失败或一直等待。",
@@ -89,6 +92,11 @@ def _is_freed_by_producer(file: CppFile, queue: str) -> bool:
     return bool(users("FreeTensor") & (users("AllocTensor") | users("EnQue")) - users("DeQue"))
 
 
+def _guards_against_no_work(jump: Node) -> bool:
+    condition = text(field(ancestor(jump, "if_statement"), "condition"))
+    return jump.type == "return_statement" and _IS_EMPTY.fullmatch(condition) is not None
+
+
 def _skipped(file: CppFile, misuse: Misuse, release: Node) -> Defect:
     tensor, queue, jump = code(misuse.tensor), code(misuse.earlier.queue), code(text(misuse.at.children[0]))
     return Defect(
@@ -96,6 +104,7 @@ def _skipped(file: CppFile, misuse: Misuse, release: Node) -> Defect:
         line=line(misuse.at),
         subject=f"{misuse.earlier.queue} {misuse.tensor}",
         priority="P2",
+        doubt="tiling may never make an empty tile" if _guards_against_no_work(misuse.at) else None,
         title=Text(
             f"This {jump} keeps {tensor} from going back to {queue}", f"此处 {jump} 使 {tensor} 没有归还给 {queue}"
         ),
