@@ -141,6 +141,7 @@ class _Reader:
             type=kind,
             # The SDK takes an attribute as required until told otherwise, even if it has a default.
             required=last_name(chain.argument("AttrType")) != "OPTIONAL",
+            required_implicitly="AttrType" not in chain.calls,
             default=value_of(self._code, self._file.path, default) if default else None,
             default_text=text(default),
         )

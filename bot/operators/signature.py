@@ -32,6 +32,8 @@ class Attribute:
     type: str
     """`Int`, `Float`, `Bool`, `String`, `ListInt` and so on."""
     required: bool
+    required_implicitly: bool = False
+    """Whether it is required only because a definition gives it no `AttrType`."""
     default: Value | None = None
     """None if there is none or it could not be resolved. A dtype is its number."""
     default_text: str = ""

@@ -66,8 +66,8 @@ def _defect(read: AttributeRead, attribute: Attribute) -> Defect:
             f"The {declared} attribute {name} is read as {wanted}", f"{declared} 类型的属性 {name} 被当作 {wanted} 读取"
         ),
         body=Text(
-            f"Attribute {read.position} is {name}. {call} reinterprets its bytes without converting them, so the value is "
-            "not reliably the one that the caller passed.",
+            f"Attribute {read.position} is {name}. {call} reinterprets its bytes without converting them, so the "
+            "value is not reliably the one that the caller passed.",
             f"下标 {read.position} 的属性是 {name}。{call} 只是重新解释其字节而不做转换，得到的未必是调用方传入的值。",
         ),
         advice=Text("Check the index, and read it as the declared type.", "请核对下标，并按声明的类型读取。"),

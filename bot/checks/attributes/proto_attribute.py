@@ -1,11 +1,12 @@
 """An attribute has another type, default or required-ness in the operator definition than in the proto.
 
 A single call and a graph then disagree on what the same model means. Another type or default is P2, and so is an
-optional attribute left at an implicit zero; a difference in required-ness alone is P3. A definition that gives a
-default without `AttrType(OPTIONAL)` still declares a required attribute.
+optional attribute left at an implicit zero. A forgotten `AttrType(OPTIONAL)` is P3: without it the attribute is
+required, even if it has a default.
 
 Left alone: other spellings of one value (`2.0` and `2.0f`, a named constant, a dtype and its number), `Type` against
-`Int`, and an empty `.Int()` where the proto's default is zero.
+`Int`, an empty `.Int()` where the proto's default is zero, an explicit `AttrType(REQUIRED)`, and a default for an
+attribute that the proto requires.
 """
 
 from collections.abc import Iterator
@@ -97,9 +98,7 @@ def _default(defined: Attribute, declared: Attribute) -> _Difference | None:
 
 
 def _presence(defined: Attribute, declared: Attribute) -> _Difference | None:
-    if defined.required == declared.required:
-        return None
-    if defined.required:
+    if defined.required_implicitly and not declared.required:
         there = code(declared.default_text)
         body = Text(
             f"The proto lets callers omit it (default {there}), but without `AttrType(OPTIONAL)` the definition "
@@ -107,14 +106,13 @@ def _presence(defined: Attribute, declared: Attribute) -> _Difference | None:
             f"原型允许省略该属性（默认值 {there}），而算子定义没有写 `AttrType(OPTIONAL)`，它仍是必选属性。",
         )
         return _Difference("required", "P3", body)
-    value = (
-        Text.same(code(defined.default_text)) if defined.default_text else Text("zero or an empty value", "零或空值")
-    )
-    body = Text(
-        f"The proto requires it, but the definition lets a caller omit it, and then passes {value.en}.",
-        f"原型要求必须提供该属性，算子定义却允许省略，省略时传入的是{value.zh}。",
-    )
-    return _Difference("optional", "P3" if defined.default_text else "P2", body)
+    if declared.required and not defined.required and not defined.default_text:
+        body = Text(
+            "The proto requires it, but the definition lets a caller omit it, and then passes zero or an empty value.",
+            "原型要求必须提供该属性，算子定义却允许省略，省略时传入的是零或空值。",
+        )
+        return _Difference("optional", "P2", body)
+    return None
 
 
 RULE = OperatorRule(

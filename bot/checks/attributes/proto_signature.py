@@ -1,10 +1,12 @@
 """The operator definition and the proto list different inputs, outputs or attributes.
 
 Tiling and kernels reach all three by position, so an entry that only one side has, or entries in another order, hand
-them the wrong thing in one of the two modes. An input that is optional or dynamic on one side only is reported too.
+them the wrong thing in one of the two modes. It also reports an input that only the proto lets callers omit, or that is
+dynamic on one side only.
 
 Left alone: entries that only have another name, optional entries at the end of the proto's list, which a definition
-need not serve, and lists that the definition leaves out altogether.
+need not serve, lists that the definition leaves out altogether, a required input that the definition can do without,
+and operators whose graphs go through an aclnn fallback, which builds the definition's arguments itself.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from bot.checks.attributes.pairs import definitions_with_protos
 from bot.checks.attributes.wording import KINDS, PRESENCES
 from bot.checks.rule import Defect, OperatorRule
-from bot.findings import Evidence, Priority
+from bot.findings import Evidence
 from bot.operators.operator import Operator
 from bot.operators.prototypes import loosely
 from bot.operators.signature import Attribute, Parameter, Signature
@@ -22,6 +24,8 @@ Entries = Sequence[Parameter | Attribute]
 
 
 def check(operator: Operator) -> Iterator[Defect]:
+    if any("IMPL_OP" in operator.code.text(path) for path in operator.roles if path.endswith("_fallback.cpp")):
+        return
     for definition, proto in definitions_with_protos(operator):
         for kind, defined, declared in (
             ("input", definition.inputs, proto.inputs),
@@ -36,13 +40,14 @@ def check(operator: Operator) -> Iterator[Defect]:
 
 def _first_mismatch(defined: Entries, declared: Entries) -> int | None:
     ours, theirs = ([loosely(entry.name) for entry in entries] for entries in (defined, declared))
-    for position, (one, other) in enumerate(zip(ours, theirs, strict=False)):
-        if one != other and (one in theirs or other in ours):
+    renamed = [position for position, (one, other) in enumerate(zip(ours, theirs, strict=False)) if one != other]
+    for position in renamed:
+        if ours[position] in theirs or theirs[position] in ours:
             return position
     if not ours:
         return None
     if len(ours) > len(theirs) or any(entry.presence == "required" for entry in declared[len(ours) :]):
-        return min(len(ours), len(theirs))
+        return min(len(ours), len(theirs), *renamed)
     return None
 
 
@@ -76,18 +81,18 @@ def _line_near(entries: Entries, position: int) -> int | None:
 
 def _presence_defects(definition: Signature, proto: Signature, defined: Entries, declared: Entries) -> Iterator[Defect]:
     pairs = [
-        (ours, theirs) for ours, theirs in zip(defined, declared, strict=False) if ours.presence != theirs.presence
+        (ours, theirs)
+        for ours, theirs in zip(defined, declared, strict=False)
+        if ours.presence != theirs.presence and (ours.presence, theirs.presence) != ("optional", "required")
     ]
     if not pairs:
         return
     ours, theirs = pairs[0]
     name, here, there = code(ours.name), PRESENCES[ours.presence], PRESENCES[theirs.presence]
-    priority: Priority = "P3" if (ours.presence, theirs.presence) == ("optional", "required") else "P2"
     yield Defect(
         path=definition.path,
         line=ours.line,
         subject=f"{ours.name} {ours.presence}",
-        priority=priority,
         title=Text(
             f"{name} is {here.en} here and {there.en} in the proto",
             f"{name} 在此处是{here.zh}的，在原型中是{there.zh}的",

@@ -3,8 +3,9 @@
 Parameters that are swapped, missing, added or of another type are P2: code written from the page fails to compile
 or, when two tensors are swapped, compiles and computes the wrong thing. A parameter that only has another name is P3.
 
-Left alone: `const`, spacing, naming style (`grad_output` against `gradOutput`), a `Ref` or `Optional` ending, and
-APIs whose header is generated.
+Left alone: `const`, spacing, naming style (`grad_output` against `gradOutput`), a `Ref` or `Optional` ending, a name
+with a further word (`alpha` against `alphaScalar`), the usual names for the input and the output (`x` against `self`,
+`y` against `out`), and APIs whose header is generated.
 """
 
 import re
@@ -19,6 +20,9 @@ from bot.operators.prototypes import FIRST_PHASE, Argument, Prototype, prototype
 from bot.text import Text, code
 
 Pair = tuple[Argument, Argument]
+
+_SYNONYMS = ({"x", "self", "input"}, {"y", "out", "output", "result"})
+_WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]")
 
 
 def check(operator: Operator) -> Iterator[Defect]:
@@ -40,7 +44,13 @@ def _difference(shown: Prototype, declared: Prototype) -> Defect | None:
         return _defect(shown, declared, moved, _other_order(moved), "P2")
     if retyped:
         return _defect(shown, declared, retyped, _other_types(retyped), "P2")
-    return _defect(shown, declared, renamed, _other_names(renamed), "P3") if renamed else None
+    unclear = [pair for pair in renamed if not _is_recognisable(*pair)]
+    return _defect(shown, declared, unclear, _other_names(unclear), "P3") if unclear else None
+
+
+def _is_recognisable(one: Argument, other: Argument) -> bool:
+    fewer, more = sorted(({word.lower() for word in _WORD.findall(each.name)} for each in (one, other)), key=len)
+    return fewer <= more or any({one.stem, other.stem} <= names for names in _SYNONYMS)
 
 
 def _kind(argument: Argument) -> str:

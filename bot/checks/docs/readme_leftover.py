@@ -27,7 +27,8 @@ def check(operator: Operator) -> Iterator[Defect]:
     page = readme(operator)
     if not page:
         return
-    for leftover in (*_mislabelled_links(page), *_foreign_operators(operator, page)):
+    yield from _mislabelled_links(page)
+    for leftover in _foreign_operators(operator, page):
         wrong, right = code(leftover.place.text), code(leftover.right)
         yield leftover.defect(
             operator,
@@ -39,11 +40,24 @@ def check(operator: Operator) -> Iterator[Defect]:
         )
 
 
-def _mislabelled_links(page: Passage) -> Iterator[Leftover]:
+def _mislabelled_links(page: Passage) -> Iterator[Defect]:
     for link in page.matches(_PAGE_LINK):
         documented = link[2].split("&")
         if not any(_overlap(link[1][5:], api[5:]) for api in documented):
-            yield Leftover(page.group(link, 1), documented[0], page.group(link, 2), is_certain=False)
+            yield _link_defect(page.group(link, 1), page.group(link, 2))
+
+
+def _link_defect(label: Passage, target: Passage) -> Defect:
+    """Either half of the link may be the wrong one."""
+    named, opened = code(label.text), code(f"{target.text}.md")
+    return Defect(
+        path=label.path,
+        line=label.line,
+        subject=f"{label.text} {target.text}",
+        title=Text(f"The link to {named} opens another API's page", f"{named} 的链接指向了其他接口的文档"),
+        body=Text(f"It is labelled {named} but leads to {opened}.", f"链接文字是 {named}，指向的却是 {opened}。"),
+        advice=Text("Make the label and the target name the same API.", "请让链接文字与目标指向同一个接口。"),
+    )
 
 
 def _foreign_operators(operator: Operator, page: Passage) -> Iterator[Leftover]:

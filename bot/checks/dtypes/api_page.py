@@ -4,7 +4,7 @@ A hand-written API is judged by its support lists, and a generated one by the op
 A dtype that the page offers and every chip rejects is P2; one that the page only leaves out is P3.
 
 Left alone: notes below the table that narrow it for one chip, dtypes that such a note adds, cells such as "the same
-as self", and parameters whose checks cannot be followed.
+as self", parameters whose checks cannot be followed, and omitted dtypes that an `experimental/` kernel lacks.
 """
 
 import re

@@ -2,6 +2,8 @@
 
 from bot.checks.dtypes.comparison import Contract, named
 from bot.findings import Evidence
+from bot.operators.definition import definition_of
+from bot.operators.dtypes import Dtypes
 from bot.operators.operator import Operator
 from bot.operators.prototypes import stem_of
 from bot.operators.signature import Signature
@@ -23,8 +25,16 @@ def support_contract(operator: Operator, function: str, parameter: str) -> Contr
     widest_first = sorted(accepted.lists, key=lambda each: -len(each.dtypes & (accepted.possible or accepted.certain)))
     evidence = tuple(Evidence(each.path, each.line, _takes(parameter, named(each.dtypes))) for each in widest_first[:3])
     # An API for the NZ format shares its general form's lists, and is narrowed by checks on the format.
-    certain = frozenset() if "Nz" in function else accepted.certain
+    certain = frozenset() if "Nz" in function else _served(operator, accepted.certain)
     return Contract(accepted.possible, certain, Text("the support lists", "支持列表"), evidence)
+
+
+def _served(operator: Operator, admitted: Dtypes) -> Dtypes:
+    """An experimental operator borrows the released API with its lists, and documents only its own kernel."""
+    definition = definition_of(operator) if "experimental" in operator.root.split("/") else None
+    if not definition or not definition.inputs:
+        return admitted
+    return admitted & (definition.dtypes_of(definition.inputs[0].name) or frozenset())
 
 
 def declared_at(signature: Signature, parameter: str) -> tuple[Evidence, ...]:

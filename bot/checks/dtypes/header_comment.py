@@ -4,7 +4,8 @@ The support lists are followed from the first-phase function through its checks,
 chips. A dtype that the comment offers and every chip rejects is P2; one that the comment only leaves out is P3.
 
 Left alone: other spellings (FLOAT32, BFLOAT16, FLOAT64), lists that end in "and so on" or name a family, dtypes that
-the comment mentions elsewhere for that parameter, and parameters whose checks cannot be followed.
+the comment mentions elsewhere for that parameter, parameters whose checks cannot be followed, and omitted dtypes that
+an `experimental/` kernel lacks.
 """
 
 from collections.abc import Iterator

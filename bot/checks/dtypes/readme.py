@@ -3,8 +3,8 @@
 A dtype that the README offers and neither the proto nor the definition has is P2. One that both have and the README
 leaves out is P3. Rows that use other names than the registration are matched by position.
 
-Left alone: dtypes that a note below the table adds, and further dtypes that the aclnn layer or a CPU kernel names,
-since a README often describes the whole call.
+Left alone: dtypes that a note below the table adds. Since a README often describes the whole call, so are further
+dtypes that the aclnn layer or a CPU kernel names, and rows for an aclnn function's arrays and scalars.
 """
 
 import re
@@ -17,11 +17,11 @@ from bot.operators.definition import definition_of
 from bot.operators.description import Description
 from bot.operators.dtypes import Dtypes, dtype_named
 from bot.operators.operator import Operator, operator_fact
-from bot.operators.pages import readme, readme_descriptions
+from bot.operators.pages import page_prototypes, readme, readme_descriptions
 from bot.operators.proto import protos
 from bot.operators.prototypes import loosely
 from bot.operators.signature import Signature
-from bot.operators.support_lists import implementations
+from bot.operators.support_lists import accepted_dtypes, implementations
 from bot.text import Text
 
 _FOREIGN_PAGE = re.compile(r"\]\((?:\./)?\.\./[^()]*/aclnn[A-Z]")
@@ -35,8 +35,8 @@ def comparisons(operator: Operator) -> Iterator[Comparison]:
     definition, proto = _registration(operator)
     names = _declared_names(rows, definition or proto)
     for row in rows:
-        if row.dtype_lists:
-            name = names.get(row.name, row.name)
+        name = names.get(row.name, row.name)
+        if row.dtype_lists and (name == row.name or not _is_host_argument(operator, row.name)):
             contract = _contract(operator, definition, proto, name)
             if contract and (name != row.name or not proto or _only_widens(row, contract)):
                 contract = _widened(operator, contract, describes_api=name != row.name)
@@ -68,6 +68,12 @@ def _declared_names(rows: list[Description], signature: Signature | None) -> dic
         ):
             names |= dict(pairs)
     return names
+
+
+def _is_host_argument(operator: Operator, name: str) -> bool:
+    """Whether an API takes this as an array or a scalar, from which it makes the operator's tensor itself."""
+    prototypes = [*page_prototypes(operator).values(), *(each.prototype for each in api_functions(operator).values())]
+    return any((argument := each.argument(name)) and not argument.is_tensor for each in prototypes)
 
 
 def _contract(operator: Operator, definition: Signature | None, proto: Signature | None, name: str) -> Contract | None:
@@ -107,7 +113,10 @@ def _widened(operator: Operator, contract: Contract, describes_api: bool) -> Con
 def _named_by_other_layers(operator: Operator) -> Dtypes:
     sources = (path for path in operator.files("api", "aicpu") if path.endswith(".cpp"))
     words = {word for path in sources for word in operator.code.outline(path).words if word.startswith("DT_")}
-    return frozenset(filter(None, map(dtype_named, words)))
+    # A support list may stand in a header that several operators share.
+    accepted = (each for parameters in accepted_dtypes(operator).values() for each in parameters.values())
+    listed = (found.dtypes for each in accepted for found in each.lists)
+    return frozenset(filter(None, map(dtype_named, words))).union(*listed)
 
 
 RULE = comparison_rule(

@@ -1,0 +1,1 @@
+IMPL_OP(Blend).OpExecuteFunc(CallAclnnBlend);

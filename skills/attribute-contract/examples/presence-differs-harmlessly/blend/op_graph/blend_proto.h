@@ -1,0 +1,7 @@
+REG_OP(Blend)
+    .INPUT(x, TensorType({DT_FLOAT}))
+    .INPUT(bias, TensorType({DT_FLOAT}))
+    .OUTPUT(y, TensorType({DT_FLOAT}))
+    .ATTR(scale, Float, 1.0)
+    .REQUIRED_ATTR(axis, Int)
+    .OP_END_FACTORY_REG(Blend)

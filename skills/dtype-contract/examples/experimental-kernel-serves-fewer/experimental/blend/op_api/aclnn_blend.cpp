@@ -1,0 +1,9 @@
+static const std::initializer_list<DataType> SUPPORTED = {DT_FLOAT, DT_DOUBLE};
+
+aclnnStatus aclnnBlendGetWorkspaceSize(
+    const aclTensor* self, aclTensor* out,
+    uint64_t* workspaceSize, aclOpExecutor** executor)
+{
+    OP_CHECK_DTYPE_NOT_SUPPORT(self, SUPPORTED, return ACLNN_ERR_PARAM_INVALID);
+    return ACLNN_SUCCESS;
+}
