@@ -75,6 +75,8 @@ def accepted_dtypes(operator: Operator) -> dict[str, dict[str, Accepted]]:
 @dataclass
 class _Walk:
     lists: dict[str, list[SupportList]] = field(default_factory=dict)
+    own_lists: dict[str, list[SupportList]] = field(default_factory=dict)
+    """Without those that a parameter borrows by having to match another, perhaps on one branch only."""
     inexact: set[str] = field(default_factory=set)
     cast_targets: set[str] = field(default_factory=set)
     derived: Dtypes | None = None
@@ -97,7 +99,8 @@ class _Walk:
     def _summary(self, name: str, reaching: Dtypes) -> Accepted:
         lists = tuple(dict.fromkeys(self.lists[name]))
         is_bounded = _NEVER_LISTED not in reaching
-        certain = reaching if is_bounded else reaching & _united(each for each in lists if len(each.dtypes) > 1)
+        own = (each for each in self.own_lists.get(name, ()) if len(each.dtypes) > 1)
+        certain = reaching if is_bounded else reaching & _united(own)
         certain &= frozenset() if name in self.inexact else self.derived or _EVERY_DTYPE
         certain -= self.contested
         if name in self.cast_targets:
@@ -147,10 +150,9 @@ class _Walk:
     def _return(self, frame: Frame, node: Node, state: State, returned: _Outcomes) -> None:
         value = nodes.strip_parens(node.named_children[0]) if node.named_children else node
         word = nodes.text(value)
-        passes_on_a_failure = value.type == "identifier" and nodes.ancestor(node, "if_statement")
         if word in _SUCCESS:
             outcomes = _Outcomes(yes=state)
-        elif "_ERR" in word or (passes_on_a_failure and frame.function.return_type != "bool"):
+        elif "_ERR" in word or (frame.function.return_type != "bool" and _passes_on_a_failure(value)):
             outcomes = _Outcomes(no=state)
         else:
             outcomes = self._test(frame, value, state)
@@ -234,6 +236,7 @@ class _Walk:
             self.inexact.add(owner)
             return _Outcomes(state, state)
         self.lists[owner] = [*self._lists_of(owner), *(each for each in lists if each.dtypes)]
+        self.own_lists.setdefault(owner, []).extend(lists)
         before = state.get(owner, _EVERY_DTYPE)
         in_some = before & _united(lists)
         in_all = frozenset.intersection(*(each.dtypes for each in lists))
@@ -246,6 +249,12 @@ class _Walk:
     def _absent(frame: Frame, pointer: Node, state: dict[str, Dtypes]) -> State:
         name = frame.parameter(pointer)
         return state | {name: frozenset()} if name else state
+
+
+def _passes_on_a_failure(returned: Node) -> bool:
+    """`if (ret != ACLNN_SUCCESS) return ret;`, as against a shortcut that returns a status found good earlier."""
+    branch = nodes.ancestor(returned, "if_statement") if returned.type == "identifier" else None
+    return branch is not None and nodes.text(returned) in re.findall(r"\w+", nodes.text(branch.named_children[0]))
 
 
 def _search(frame: Frame, found: Node) -> tuple[str, list[SupportList] | None] | None:

@@ -5,8 +5,9 @@ them the wrong thing in one of the two modes. It also reports an input that only
 dynamic on one side only.
 
 Left alone: entries that only have another name, optional entries at the end of the proto's list, which a definition
-need not serve, lists that the definition leaves out altogether, a required input that the definition can do without,
-and operators whose graphs go through an aclnn fallback, which builds the definition's arguments itself.
+need not serve, optional attributes at the end of the definition's, lists that the definition leaves out altogether, a
+required input that the definition can do without, and operators whose graphs go through an aclnn fallback, which
+builds the definition's arguments itself.
 """
 
 from collections.abc import Iterator, Sequence
@@ -46,9 +47,14 @@ def _first_mismatch(defined: Entries, declared: Entries) -> int | None:
             return position
     if not ours:
         return None
-    if len(ours) > len(theirs) or any(entry.presence == "required" for entry in declared[len(ours) :]):
+    further = (entry for entry in defined[len(theirs) :] if renamed or not _is_optional_attribute(entry))
+    if any(further) or any(entry.presence == "required" for entry in declared[len(ours) :]):
         return min(len(ours), len(theirs), *renamed)
     return None
+
+
+def _is_optional_attribute(entry: Parameter | Attribute) -> bool:
+    return isinstance(entry, Attribute) and not entry.required
 
 
 def _list_defect(

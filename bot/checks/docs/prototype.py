@@ -1,10 +1,11 @@
 """The prototype on an aclnn page differs from the header's.
 
 Parameters that are swapped, missing, added or of another type are P2: code written from the page fails to compile
-or, when two tensors are swapped, compiles and computes the wrong thing. A parameter that only has another name is P3.
+or, when two tensors are swapped, compiles and computes the wrong thing. A parameter that only has another name, or
+another kind of number, is P3.
 
 Left alone: `const`, spacing, naming style (`grad_output` against `gradOutput`), a `Ref` or `Optional` ending, a name
-with a further word (`alpha` against `alphaScalar`), the usual names for the input and the output (`x` against `self`,
+with a further word (`alpha` against `alphaScalar`), the usual names for the inputs and the output (`x` against `self`,
 `y` against `out`), and APIs whose header is generated.
 """
 
@@ -21,7 +22,7 @@ from bot.text import Text, code
 
 Pair = tuple[Argument, Argument]
 
-_SYNONYMS = ({"x", "self", "input"}, {"y", "out", "output", "result"})
+_SYNONYMS = ({"x", "x1", "self", "input"}, {"x2", "other"}, {"y", "out", "output", "result"})
 _WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]")
 
 
@@ -43,7 +44,8 @@ def _difference(shown: Prototype, declared: Prototype) -> Defect | None:
     if moved:
         return _defect(shown, declared, moved, _other_order(moved), "P2")
     if retyped:
-        return _defect(shown, declared, retyped, _other_types(retyped), "P2")
+        converts = not any("*" in argument.type for pair in retyped for argument in pair)
+        return _defect(shown, declared, retyped, _other_types(retyped), "P3" if converts else "P2")
     unclear = [pair for pair in renamed if not _is_recognisable(*pair)]
     return _defect(shown, declared, unclear, _other_names(unclear), "P3") if unclear else None
 
@@ -104,8 +106,8 @@ def _defect(shown: Prototype, declared: Prototype, differing: list[Pair], body: 
         title=Text(f"The documented prototype of {name} differs from the header", f"{name} 的文档原型与头文件不一致"),
         body=body,
         advice=Text(
-            "Copy the header's prototype to the page, and keep the parameter table in step.",
-            "按头文件更新文档中的函数原型，并同步参数表。",
+            "Make the page and the header agree, and keep the parameter table in step.",
+            "请让文档与头文件的函数原型一致，并同步参数表。",
         ),
         evidence=(Evidence(declared.place.path, theirs.place.line, Text("the declaration", "头文件中的声明")), *others),
     )

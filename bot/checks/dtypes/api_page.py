@@ -11,10 +11,10 @@ import re
 from collections.abc import Iterator
 
 from bot.checks.dtypes.comparison import Comparison, Contract, comparison_rule
-from bot.checks.dtypes.contracts import DEFINITION, declared_at, support_contract
+from bot.checks.dtypes.contracts import DEFINITION, declared_at, generates_its_api, support_contract
 from bot.operators.api_headers import api_functions
 from bot.operators.definition import definition_of
-from bot.operators.operator import Operator, operator_fact
+from bot.operators.operator import Operator
 from bot.operators.pages import page_descriptions, page_prototypes
 from bot.operators.prototypes import Prototype, api_of, stem_of
 from bot.operators.signature import Signature
@@ -37,7 +37,7 @@ def _generated_contract(operator: Operator, function: str, parameter: str) -> Co
         return None
     prototype = page_prototypes(operator).get(function)
     argument = prototype.argument(parameter) if prototype else None
-    if not _generates_its_api(operator) or (argument and not argument.is_tensor):
+    if not generates_its_api(operator) or (argument and not argument.is_tensor):
         return None
     name = _declared_name(definition, prototype, parameter)
     dtypes = definition.dtypes_of(name)
@@ -46,13 +46,6 @@ def _generated_contract(operator: Operator, function: str, parameter: str) -> Co
     # Each version of a generated API may serve only part of the definition.
     certain = dtypes if len(page_descriptions(operator)) == 1 else frozenset()
     return Contract(dtypes, certain, DEFINITION, declared_at(definition, name))
-
-
-@operator_fact
-def _generates_its_api(operator: Operator) -> bool:
-    """Not where the build says that the API is written by hand, which may be in another operator's folder."""
-    builds = (operator.code.text(path) for path in operator.roles if path.endswith("CMakeLists.txt"))
-    return not any("aclnn_exclude" in build or "aclnn_inner" in build for build in builds)
 
 
 def _declared_name(definition: Signature, prototype: Prototype | None, parameter: str) -> str:

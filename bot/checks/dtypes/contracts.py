@@ -4,7 +4,7 @@ from bot.checks.dtypes.comparison import Contract, named
 from bot.findings import Evidence
 from bot.operators.definition import definition_of
 from bot.operators.dtypes import Dtypes
-from bot.operators.operator import Operator
+from bot.operators.operator import Operator, operator_fact
 from bot.operators.prototypes import stem_of
 from bot.operators.signature import Signature
 from bot.operators.support_lists import accepted_dtypes, implementations
@@ -35,6 +35,13 @@ def _served(operator: Operator, admitted: Dtypes) -> Dtypes:
     if not definition or not definition.inputs:
         return admitted
     return admitted & (definition.dtypes_of(definition.inputs[0].name) or frozenset())
+
+
+@operator_fact
+def generates_its_api(operator: Operator) -> bool:
+    """Not where the build says that the API is written by hand, which may be in another operator's folder."""
+    builds = (operator.code.text(path) for path in operator.roles if path.endswith("CMakeLists.txt"))
+    return not any("aclnn_exclude" in build or "aclnn_inner" in build for build in builds)
 
 
 def declared_at(signature: Signature, parameter: str) -> tuple[Evidence, ...]:

@@ -11,13 +11,13 @@ import re
 from collections.abc import Iterator
 
 from bot.checks.dtypes.comparison import Comparison, Contract, comparison_rule
-from bot.checks.dtypes.contracts import DEFINITION, PROTO, declared_at
+from bot.checks.dtypes.contracts import DEFINITION, PROTO, declared_at, generates_its_api
 from bot.operators.api_headers import api_functions
 from bot.operators.definition import definition_of
 from bot.operators.description import Description
 from bot.operators.dtypes import Dtypes, dtype_named
 from bot.operators.operator import Operator, operator_fact
-from bot.operators.pages import page_prototypes, readme, readme_descriptions
+from bot.operators.pages import api_pages, page_prototypes, readme, readme_descriptions
 from bot.operators.proto import protos
 from bot.operators.prototypes import loosely
 from bot.operators.signature import Signature
@@ -38,7 +38,7 @@ def comparisons(operator: Operator) -> Iterator[Comparison]:
         name = names.get(row.name, row.name)
         if row.dtype_lists and (name == row.name or not _is_host_argument(operator, row.name)):
             contract = _contract(operator, definition, proto, name)
-            if contract and (name != row.name or not proto or _only_widens(row, contract)):
+            if contract and (name != row.name or not proto or _may_describe_other_layers(row, contract)):
                 contract = _widened(operator, contract, describes_api=name != row.name)
             yield Comparison(operator.name, row, contract)
 
@@ -88,35 +88,40 @@ def _contract(operator: Operator, definition: Signature | None, proto: Signature
             None if proto or _is_served_elsewhere(operator) else built, built, DEFINITION, declared_at(definition, name)
         )
     if proto and declared and not operator.files("definition"):
-        return Contract(declared, frozenset(), PROTO, declared_at(proto, name), is_enforced=False)
+        return Contract(declared, frozenset(), PROTO, declared_at, generates_its_api(proto, name), is_enforced=False)
     return None
 
 
 def _is_served_elsewhere(operator: Operator) -> bool:
     """Whether the API is written in another operator's folder, where it may fall back on other kernels."""
     page = readme(operator)
-    return bool((page and page.search(_FOREIGN_PAGE)) or (api_functions(operator) and not implementations(operator)))
+    is_written = bool(api_functions(operator)) or (bool(api_pages(operator)) and not generates_its_api(operator))
+    return bool(page and page.search(_FOREIGN_PAGE)) or (is_written and not implementations(operator))
 
 
-def _only_widens(row: Description, contract: Contract) -> bool:
-    """An aclnn call takes more dtypes than the kernel, by casting them; but it does not cast indices."""
-    return row.listed >= contract.certain and not (contract.possible or frozenset()) <= {"INT32", "INT64"}
+def _may_describe_other_layers(row: Description, contract: Contract) -> bool:
+    """Casts and CPU kernels add to the registered dtypes; but they do not replace them all, nor apply to indices."""
+    registered = contract.possible or contract.certain
+    return bool(row.listed & registered) and not registered <= {"INT32", "INT64"}
 
 
 def _widened(operator: Operator, contract: Contract, describes_api: bool) -> Contract:
-    others = _named_by_other_layers(operator)
-    certain = contract.certain & others if describes_api and others else contract.certain
+    listed = _in_support_lists(operator)
+    others = listed | _named_by_other_layers(operator)
+    certain = contract.certain & (listed or others) if describes_api and others else contract.certain
     return contract._replace(possible=contract.possible and contract.possible | others, certain=certain)
+
+
+def _in_support_lists(operator: Operator) -> Dtypes:
+    accepted = (each for parameters in accepted_dtypes(operator).values() for each in parameters.values())
+    return frozenset(dtype for each in accepted for found in each.lists for dtype in found.dtypes)
 
 
 @operator_fact
 def _named_by_other_layers(operator: Operator) -> Dtypes:
     sources = (path for path in operator.files("api", "aicpu") if path.endswith(".cpp"))
     words = {word for path in sources for word in operator.code.outline(path).words if word.startswith("DT_")}
-    # A support list may stand in a header that several operators share.
-    accepted = (each for parameters in accepted_dtypes(operator).values() for each in parameters.values())
-    listed = (found.dtypes for each in accepted for found in each.lists)
-    return frozenset(filter(None, map(dtype_named, words))).union(*listed)
+    return frozenset(filter(None, map(dtype_named, words)))
 
 
 RULE = comparison_rule(

@@ -1,0 +1,1 @@
+add_modules_sources(OPTYPE blend ACLNNTYPE aclnn_exclude)

@@ -1,0 +1,1 @@
+static const std::set<DataType> SERVED = {DT_FLOAT, DT_BOOL};
