@@ -64,3 +64,9 @@ def test_missing_returns_in_an_example_are_one_minor_finding(path, expected):
 def test_an_error_code_from_a_bool_function_is_minor_if_it_returns_only_codes(result, priority):
     source = f"bool Fill(Plan& plan) {{ if (!Split(plan)) {{ return ge::GRAPH_FAILED; }} return {result}; }}"
     assert priorities("status-handling", TILING, source) == [priority]
+
+
+@pytest.mark.parametrize(("condition", "priority"), [("plan.rank != 2", "P2"), ("plan.ubSize <= 0", "P3")])
+def test_an_error_that_is_only_logged_is_minor_if_it_is_a_precaution(condition, priority):
+    source = f'Status Check(Plan& plan) {{ if ({condition}) {{ OP_LOGE("Blend", "bad plan"); }} return SUCCESS; }}'
+    assert priorities("status-handling", TILING, source) == [priority]

@@ -5,7 +5,8 @@ returns an error code, or logs an error and returns `false`. So do the launcher 
 where the callee fails only on a null pointer, a zero parameter or chip figure, a failed step of its own, or in a last
 `else` without a log.
 
-Leaves alone callees that cannot fail, and results that are discarded on purpose with `(void)`.
+Leaves alone callees that cannot fail, results that are discarded on purpose with `(void)`, and a call that the next
+statement repeats and tests.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from bot.checks.status.failures import Failure, failures
 from bot.findings import Evidence
 from bot.syntax.declarations import Function
 from bot.syntax.flow import LOOPS, assignments
-from bot.syntax.nodes import ancestor, callee, contains, end_line, field, line, operator, text
+from bot.syntax.nodes import ancestor, callee, compact, contains, end_line, field, line, operator, text
 from bot.syntax.scopes import local_variable
 from bot.syntax.types import called_definition
 from bot.text import Text, code
@@ -45,11 +46,18 @@ def _unused_results(function: Function) -> Iterator[Node]:
             continue
         inner = node if node.type == "init_declarator" else node.named_children[0]
         if inner.type == "call_expression":
-            yield inner
+            if not _is_tested_next(node, inner):
+                yield inner
         elif inner is node or operator(inner) == "=":
             target, value = inner.named_children[0], inner.named_children[-1]
             if callee(value) and _is_named_like_a_status(target) and not _is_read(function, target, inner):
                 yield value
+
+
+def _is_tested_next(statement: Node, call: Node) -> bool:
+    following = statement.next_named_sibling
+    is_guard = following is not None and following.type == "if_statement"
+    return is_guard and compact(call) in compact(field(following, "condition"))
 
 
 def _is_named_like_a_status(target: Node) -> bool:

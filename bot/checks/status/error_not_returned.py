@@ -1,7 +1,8 @@
 """An error is detected and logged, and the function goes on or returns success.
 
 A log macro never returns. Reports an `if` whose branch only logs an error, or logs one and then returns the success
-code, in a function that has a way to report failure.
+code, in a function that has a way to report failure. Outside the aclnn layer, a mere precaution, such as a guard
+against a null pointer or a chip without cores, is P3.
 
 Leaves alone `void` functions, branches that do anything else (such as setting a flag or a fallback), logs after
 which the function fails anyway, a success that a comment explains, and logs that complain of nothing, such as a
@@ -15,7 +16,7 @@ from tree_sitter import Node
 
 from bot.checks.places import HOST_ROLES, likewise
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.checks.status.failures import returns_status
+from bot.checks.status.failures import is_precaution, returns_status
 from bot.syntax.declarations import Function
 from bot.syntax.flow import branches_of
 from bot.syntax.logs import is_error_log_name, logged_by
@@ -35,7 +36,7 @@ def check(source: SourceFile) -> Iterator[Defect]:
         if returns_status(function) or function.return_type == "bool" or function.return_type.endswith("*"):
             guards = [guard for guard in function.nodes("if_statement") if _swallows_an_error(function, guard)]
             if guards:
-                yield _defect(function, guards)
+                yield _defect(source, function, guards)
 
 
 def _swallows_an_error(function: Function, guard: Node) -> bool:
@@ -73,13 +74,16 @@ def _fails_anyway(guard: Node, condition: Node) -> bool:
     return False
 
 
-def _defect(function: Function, guards: list[Node]) -> Defect:
+def _defect(source: SourceFile, function: Function, guards: list[Node]) -> Defect:
     path, (condition, consequence, _) = function.file.path, branches_of(guards[0])
     name = code(function.name)
+    logs = (statements_of(branches_of(guard)[1])[0] for guard in guards)
+    is_minor = source.role != "api" and all(is_precaution(function, log) for log in logs)
     return Defect(
         path=path,
         line=line(statements_of(consequence)[0]),
         subject=compact(condition),
+        priority="P3" if is_minor else None,
         title=Text("This error is logged but not returned", "该错误只记录了日志，没有返回失败"),
         body=Text(
             f"When {code(text(condition))} holds, {name} logs an error and then behaves as if nothing were wrong.",

@@ -55,7 +55,7 @@ def failures(code: Codebase, function: Function, depth: int = 0) -> Iterator[Fai
 
 
 def is_precaution(function: Function, statement: Node) -> bool:
-    """Whether a return is a silent last resort, or guards against null or a zero that no input is seen to give."""
+    """Whether an error exit is a silent last resort, or guards against null or a zero that no input is seen to give."""
     condition = _condition_of(statement)
     if condition is None:
         return not _follows_error_log(statement)

@@ -84,3 +84,10 @@ ge::graphStatus TracesAtErrorLevel(const Plan& plan)
     }
     return Publish(plan);
 }
+
+ge::graphStatus AsksAgain(int64_t axis)
+{
+    Rejects(axis);
+    OP_CHECK_IF(Rejects(axis) != ge::GRAPH_SUCCESS, OP_LOGE("Blend", "bad axis"), return ge::GRAPH_FAILED);
+    return ge::GRAPH_SUCCESS;
+}
