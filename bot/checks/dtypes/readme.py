@@ -88,7 +88,7 @@ def _contract(operator: Operator, definition: Signature | None, proto: Signature
             None if proto or _is_served_elsewhere(operator) else built, built, DEFINITION, declared_at(definition, name)
         )
     if proto and declared and not operator.files("definition"):
-        return Contract(declared, frozenset(), PROTO, declared_at, generates_its_api(proto, name), is_enforced=False)
+        return Contract(declared, frozenset(), PROTO, declared_at(proto, name), is_enforced=False)
     return None
 
 
