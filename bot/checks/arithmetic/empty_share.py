@@ -4,8 +4,9 @@ Reports a divisor that is a quotient of the input's size, such as the rows for e
 code never tests a size or a dimension for zero. Graph mode calls tiling directly, so a test in the aclnn layer does
 not help. It is P2 where the documentation rules empty tensors out.
 
-Leaves alone operators that test for an empty input anywhere in their host code, functions in which the probe proves the
-fault, shares that are clamped or tested, and the host's `CeilDiv` family as the division itself, which accepts zero.
+Leaves alone operators that test for an empty input anywhere in their host code or turn a small size away, functions in
+which the probe proves the fault, shares that are clamped or tested, and the host's `CeilDiv` family as the division
+itself, which accepts zero.
 """
 
 from collections.abc import Iterator
@@ -16,13 +17,14 @@ from tree_sitter import Node
 from bot.checks.arithmetic.divisions import Division, divisions, tested_before
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import origins_for, other_sites
-from bot.operators.dataflow.comparisons import Comparison, all_comparisons, is_loop_condition
+from bot.operators.dataflow.comparisons import Comparison, all_comparisons, comparisons, is_loop_condition
 from bot.operators.dataflow.estimates import ALIGNING, DIVIDING
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, name_of
 from bot.operators.dataflow.sizes import is_shape_element
 from bot.operators.operator import Operator
-from bot.syntax.nodes import arguments, callee, compact, operator, strip_casts
+from bot.syntax.flow import branches_of, implied
+from bot.syntax.nodes import ancestor, arguments, callee, compact, operator, strip_casts
 from bot.text import Text, code
 
 _READS = ("GetDim", "GetShapeSize")
@@ -84,8 +86,12 @@ class _Emptiness:
                 return True
             for found in all_comparisons(file):
                 tested = Site(file, found.left)
-                is_test = _is_zero_test(found.sign, self._origins.constant(tested.at(found.right)))
-                if is_test and not is_loop_condition(found.left) and self._shows_emptiness(tested, names):
+                limit = self._origins.constant(tested.at(found.right))
+                if limit is None or is_loop_condition(found.left):
+                    continue
+                if _is_zero_test(found.sign, limit) and self._shows_emptiness(tested, names):
+                    return True
+                if limit > 0 and name_of(found.left) in names and _diverts_small_values(found):
                     return True
         return False
 
@@ -147,6 +153,13 @@ def _is_quotient(site: Site) -> bool:
 
 def _is_zero_test(sign: str, limit: int | None) -> bool:
     return (limit == 0 and sign not in ("<", ">=")) or (limit == 1 and sign in ("<", ">="))
+
+
+def _diverts_small_values(test: Comparison) -> bool:
+    """`if (size < LEAST)`, whose branch rejects an empty input with the other small ones or handles it apart."""
+    statement = ancestor(test.left, "if_statement")
+    known = comparisons(implied(branches_of(statement)[0], False)) if statement else ()
+    return any(found.left == test.left and found.sign in (">", ">=") for found in known)
 
 
 def _defect(division: Division, chain: _Chain, alike: list[Site]) -> Defect:

@@ -2,10 +2,11 @@
 
 Reports a 32-bit product, or a 32-bit copy of a 64-bit offset or element count, that reaches the index of a
 `GlobalTensor` or an argument of `SetGlobalBuffer`. Its tiling fields are followed back to the host and must grow with
-the whole tensor; where only some can be followed, it takes three run-time factors. A buffer's length alone is P2.
+the whole tensor; where only some can be followed, it takes three run-time factors. A product that gives only a buffer's
+length is P2.
 
-Leaves alone offsets into on-chip buffers and convolution filters, sizes that the host clamps or rejects, and operators
-whose host code holds sizes against a 32-bit limit.
+Leaves alone offsets into on-chip buffers and convolution filters, a copy that gives only a buffer's length, sizes that
+the host clamps or rejects, and operators whose host code holds sizes against a 32-bit limit.
 """
 
 import re
@@ -67,6 +68,8 @@ def check(source: SourceFile) -> Iterator[Defect]:
     stores = narrow_stores(sizes, file, lambda _, value: use_of(value) is not None) if feeding else []
     losses: list[Product | Store] = [*products, *stores]
     found = [_Overflow(loss, use) for loss in losses if _overflows(sizes, loss) and (use := use_of(loss.site))]
+    # One core's length, taken from a truncated total, usually comes out right again.
+    found = [overflow for overflow in found if isinstance(overflow.loss, Product) or not overflow.is_length]
     if found and not sizes.minds_32_bits(source.path):
         found.sort(key=lambda overflow: overflow.loss.site.line)
         yield from (_defect(sizes, group) for group in grouped(found, lambda overflow: overflow.cause))
@@ -113,7 +116,8 @@ def _overflows(sizes: Sizes, loss: Product | Store) -> bool:
 
 def _spans_the_tensor(store: Store, size: Size) -> bool:
     """An offset or the element count. The length of some axes may be small in every input that this kernel gets."""
-    return _OFFSET.search(store.name) is not None or any(callee(read.node) == "GetShapeSize" for read in size.reads)
+    is_count = {callee(read.node) for read in size.reads} == {"GetShapeSize"}
+    return is_count or _OFFSET.search(store.name) is not None
 
 
 def _is_outermost(sizes: Sizes, read: Site) -> bool:

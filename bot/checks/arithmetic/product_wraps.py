@@ -3,8 +3,8 @@
 Reports a product whose operands are all 32 bits wide and come from three or more dimensions, or from two and an
 element size. Widening the result afterwards does not help.
 
-Leaves alone products whose first operand is widened, sizes bounded by the on-chip buffer or by a guard, and operators
-whose host code holds sizes against a 32-bit limit.
+Leaves alone products whose first operand is widened, one core's share of the work, sizes bounded by the on-chip buffer
+or by a guard, and operators whose host code holds sizes against a 32-bit limit.
 """
 
 from collections.abc import Iterator
@@ -12,8 +12,10 @@ from collections.abc import Iterator
 from bot.checks.arithmetic.widths import Product, limit_of, narrow_products, root_of, size_origin, wrapping_factors
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import HOST_ROLES, other_sites, related, sizes_for
-from bot.operators.dataflow.sites import names_in
+from bot.operators.dataflow.origins import Origins
+from bot.operators.dataflow.sites import Site, names_in
 from bot.operators.dataflow.sizes import Sizes, factors
+from bot.syntax.nodes import operator, walk
 from bot.text import Text, code
 
 
@@ -30,8 +32,16 @@ def check(source: SourceFile) -> Iterator[Defect]:
 def _wraps(sizes: Sizes, product: Product) -> bool:
     size = sizes.reached(product.site)
     is_too_large = size is not None and bool(size.reads) and size.value > product.integer.max
+    parts = [product.site.at(part) for part in factors(product.site.node)]
     # A factor that cannot be followed may be a count that shrinks as the others grow.
-    return is_too_large and all(sizes.of(product.site.at(part)) for part in factors(product.site.node))
+    return is_too_large and all(map(sizes.of, parts)) and not any(_is_share(sizes.origins, part) for part in parts)
+
+
+def _is_share(origins: Origins, factor: Site) -> bool:
+    """A quotient by a run-time count, such as that of the cores. No tensor that fits in memory makes it large."""
+    steps = (source.at(node) for source in origins.copies(factor) for node in walk(source.node))
+    quotients = (step for step in steps if operator(step.node) == "/")
+    return any(origins.constant(step.at(step.node.named_children[-1])) is None for step in quotients)
 
 
 def _defect(sizes: Sizes, group: list[Product]) -> Defect:

@@ -3,8 +3,9 @@
 Reports a variable, member, tiling field, loop counter, result or cast of 32 bits or fewer that takes a tensor's
 element count, a product of three or more dimensions, or such a size in bytes.
 
-Leaves alone single dimensions, sizes that were divided among the cores or clamped, values that are only logged, and
-operators whose host code holds sizes against a 32-bit limit.
+Leaves alone single dimensions, sizes that were divided among the cores, clamped or held against a small limit, values
+that are only logged, helpers that serve one branch only, and operators whose host code holds sizes against a 32-bit
+limit.
 """
 
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from bot.operators.dataflow.sites import Site
 from bot.operators.dataflow.sizes import COUNTS, Sizes, factors
 from bot.syntax.flow import LOOPS
 from bot.syntax.logs import is_log_name
-from bot.syntax.nodes import ancestor, ancestors, callee, operator, strip_casts, walk
+from bot.syntax.nodes import ancestor, ancestors, callee, contains, field, operator, strip_casts, walk
 from bot.text import Text, code
 
 _LARGEST_ELEMENT = 8
@@ -31,7 +32,11 @@ def check(source: SourceFile) -> Iterator[Defect]:
     lost = [
         (store, size)
         for store in stores
-        if (size := lost_size(sizes, store)) and _is_volume(sizes, store, size) and _is_direct(store, size)
+        if (size := lost_size(sizes, store))
+        and _is_volume(sizes, store, size)
+        and _is_direct(store, size)
+        and not sizes.is_limited(store.name, source.path, size)
+        and not _serves_one_branch(sizes, store, size)
     ]
     if not lost or sizes.minds_32_bits(source.path):
         return
@@ -67,6 +72,16 @@ def _is_direct(store: Store, size: Size) -> bool:
     loop = ancestor(store.site.node, *LOOPS)
     may_stop_early = loop is not None and any(node.type == "break_statement" for node in walk(loop))
     return not may_stop_early and all(read.function is store.site.function for read in size.reads)
+
+
+def _serves_one_branch(sizes: Sizes, store: Store, size: Size) -> bool:
+    """A helper that is handed the size in one arm of an `if` may get only the inputs that are small enough for it."""
+    function = store.site.function
+    if function is None or any(read.function is function for read in size.reads):
+        return False
+    calls = sizes.origins.callers(function)
+    choices = ((ancestor(call.node, "if_statement"), call.node) for call in calls)
+    return bool(calls) and all(choice and not contains(field(choice, "condition"), call) for choice, call in choices)
 
 
 def _is_share(sizes: Sizes, part: Site) -> bool:

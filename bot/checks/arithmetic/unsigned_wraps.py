@@ -3,8 +3,8 @@
 Reports `n -= step` or `n = a - b` on an unsigned variable followed by a test of `n < 0` or `n <= 0`, such a
 test of the difference itself, and a loop that counts an unsigned variable down while it is `>= 0`.
 
-Leaves alone a subtraction whose operands were compared first, a count that goes down by one to zero, and a redundant
-`n < 0` on a value that is no difference.
+Leaves alone a subtraction whose operands were compared first, a count that goes down by one to zero, what is left after
+whole tiles, and a redundant `n < 0` on a value that is no difference.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from bot.checks.tracing import grouped, origins_for, other_sites
 from bot.operators.dataflow.comparisons import Comparison, all_comparisons, comparisons
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import NAMES, Site, names_in
+from bot.operators.dataflow.sizes import factors
 from bot.syntax.flow import assignments, conditions_at
 from bot.syntax.nodes import ancestor, compact, contains, field, operator, strip_casts, strip_parens, text
 from bot.text import Text, code
@@ -79,10 +80,17 @@ def _may_go_negative(origins: Origins, site: Site, left: Node, right: Node, *, s
     if sign == ">" or (sign == "<=" and origins.constant(site.at(right)) == 1):
         return False
     # `end - start <= 0` on a range that is in order is a loose way to write `== 0`.
-    if sign == "<=" and operator(site.node) != "-=" and operator(strip_casts(right)) != "*":
+    if sign == "<=" and operator(site.node) != "-=" and not _may_overshoot(origins, site.at(strip_casts(right))):
         return False
     known = comparisons(conditions_at(site.node))
     return not any(found.sign in (">", ">=") and compact(found.left) == compact(left) for found in known)
+
+
+def _may_overshoot(origins: Origins, taken: Site) -> bool:
+    """A product, unless a factor is a quotient that was rounded down, as in `n - n / tile * tile`."""
+    sources = (source.node for factor in factors(taken.node) for source in origins.copies(taken.at(factor)))
+    dividends = (strip_casts(node.named_children[0]) for node in sources if operator(node) == "/")
+    return operator(taken.node) == "*" and not any(node.type in NAMES for node in dividends)
 
 
 def _defect(group: list[_Wrap]) -> Defect:

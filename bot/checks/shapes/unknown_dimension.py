@@ -34,7 +34,7 @@ class _Use(NamedTuple):
     outcome: Text
 
 
-def check(source: SourceFile) -> Iterator[Defect]:
+def unknown_dimensions(source: SourceFile) -> Iterator[Defect]:
     if not sees_unknown_shapes(source, "DynamicShapeSupportFlag"):
         return
     origins = origins_for(source)
@@ -161,5 +161,9 @@ def _defect(uses: list[_Use]) -> Defect:
 
 
 RULE = FileRule(
-    id="unknown-dimension-unhandled", category="dynamic-shape", priority="P2", check=check, roles=["infershape"]
+    id="unknown-dimension-unhandled",
+    category="dynamic-shape",
+    priority="P2",
+    check=unknown_dimensions,
+    roles=["infershape"],
 )

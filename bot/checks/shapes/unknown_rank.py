@@ -1,7 +1,8 @@
 """Shape inference takes an input of unknown rank for a one-dimensional tensor.
 
 An unknown rank arrives as the shape `[-2]`, whose `GetDimNum()` is 1. Reports inference that never tests for it and
-then rejects that rank, holds an axis against it, computes with it, or reads a later dimension.
+then rejects that rank, holds an axis against it, computes with it, or reads a later dimension. An unknown dimension
+that is mishandled in the next few lines is part of the same finding.
 
 Leaves alone shapes that are copied whole or dimension by dimension, code that tests for an unknown rank or shape, and
 operators whose definition turns dynamic ranks off.
@@ -9,10 +10,12 @@ operators whose definition turns dynamic ranks off.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.shapes.reads import Read, input_of, is_logged, read_by, sees_unknown_shapes, value_inputs
+from bot.checks.shapes.unknown_dimension import unknown_dimensions
 from bot.checks.tracing import origins_for, other_sites
 from bot.operators.dataflow.comparisons import Comparison, all_comparisons, comparisons, rejections
 from bot.operators.dataflow.origins import Origins, operands
@@ -24,6 +27,7 @@ from bot.syntax.nodes import arguments, callee, contains, operator, receiver, te
 from bot.text import Text, code
 
 _UNKNOWN_RANK = -2
+_NEARBY_LINES = 25
 _MARK = re.compile(r"un_?know\w*?(?:rank|dim_?num)|dynamic_?rank", re.IGNORECASE)
 _SHAPE_TEST = re.compile(r"un_?know|dynamic_?(?:shape|rank)", re.IGNORECASE)
 
@@ -48,7 +52,21 @@ def check(source: SourceFile) -> Iterator[Defect]:
     uses = [use for use in found if use.read.input == 0 or not (tested or use.read.input in constant)]
     reached = [use for use in uses if not _rank_one(origins, use.site, use.read).rules_out(use.site.node)]
     if reached:
-        yield _defect(reached)
+        yield _with_unknown_dimension(source, _defect(reached))
+
+
+def _with_unknown_dimension(source: SourceFile, rank: Defect) -> Defect:
+    """Both marks are handled in one edit. The finding reaches down to the other rule's, which it then supersedes."""
+    dimension = next(unknown_dimensions(source), None)
+    if dimension is None or not 0 <= dimension.line - rank.line <= _NEARBY_LINES:
+        return rank
+    return replace(
+        rank,
+        end_line=dimension.line,
+        body=Text(f"{rank.body.en} {dimension.body.en}", rank.body.zh + dimension.body.zh),
+        advice=Text(f"{rank.advice.en} {dimension.advice.en}", rank.advice.zh + dimension.advice.zh),
+        evidence=(*rank.evidence[:2], *dimension.evidence[:3], *rank.evidence[2:], *dimension.evidence[3:]),
+    )
 
 
 def _tested_inputs(origins: Origins, path: str) -> set[int] | None:
@@ -149,4 +167,11 @@ def _defect(uses: list[_Use]) -> Defect:
     )
 
 
-RULE = FileRule(id="unknown-rank-unhandled", category="dynamic-shape", priority="P2", check=check, roles=["infershape"])
+RULE = FileRule(
+    id="unknown-rank-unhandled",
+    category="dynamic-shape",
+    priority="P2",
+    check=check,
+    roles=["infershape"],
+    supersedes=("unknown-dimension-unhandled",),
+)

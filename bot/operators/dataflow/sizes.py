@@ -32,7 +32,7 @@ from bot.operators.dataflow.estimates import (
 from bot.operators.dataflow.origins import Origins, origins_of
 from bot.operators.dataflow.sites import NAMES, Site, Write, name_of, names_in, storage
 from bot.operators.operator import Operator, operator_fact
-from bot.syntax.flow import LOOPS, conditions_at, implied
+from bot.syntax.flow import LOOPS, Condition, conditions_at, implied
 from bot.syntax.logs import is_log_name
 from bot.syntax.nodes import (
     ancestor,
@@ -172,13 +172,14 @@ class Sizes:
                 size = combined(write.operator[0], size, self.step(write))
         for clamp in clamps:
             size = result_of("min", size, self.of(clamp.value))
-        return None if size and size.reads and self._is_limited(site, size) else self._stored(site, size)
+        is_limited = size and size.reads and self.is_limited(name_of(site.node), site.path, size)
+        return None if is_limited else self._stored(site, size)
 
-    def _is_limited(self, site: Site, size: Size) -> bool:
-        name = name_of(site.node)
+    def is_limited(self, name: str, path: str, size: Size) -> bool:
+        """Whether a variable is named for the on-chip buffer, or a guard rejects it above a constant."""
         if size.value > UB_BYTES and _ON_CHIP_NAME.search(name):
             return True
-        return any(name in self._limited_names(path) for path in self._guarding_paths(site.path))
+        return any(name in self._limited_names(guarding) for guarding in self._guarding_paths(path))
 
     def step(self, write: Write) -> Size | None:
         """The right side of an assignment. Dimensions that a loop multiplies together make a whole tensor."""
@@ -198,13 +199,20 @@ class Sizes:
 
     def _is_kept_small(self, site: Site, size: Size, callers: int = 2) -> bool:
         known = [found for found in conditions_at(site.node) if not is_loop_condition(found.node)]
-        for found in comparisons(known):
+        for found in comparisons([*known, *self._behind_flags(site, known)]):
             smaller = self.of(site.at(found.left)) if found.sign in ("<", "<=") else None
             if smaller and not set(smaller.reads).isdisjoint(size.reads):
                 return True
         function = site.function
         calls = self.origins.callers(function) if function and callers else []
         return bool(calls) and all(self._is_kept_small(call, size, callers - 1) for call in calls)
+
+    def _behind_flags(self, site: Site, known: list[Condition]) -> Iterable[Condition]:
+        """What `if (fits)` says after `bool fits = n <= limit;`."""
+        for flag in (found for found in known if found.node.type == "identifier"):
+            writes = self.origins.writes(site.at(flag.node))
+            if len(writes) == 1 and writes[0].value.file is site.file:
+                yield from implied(writes[0].value.node, flag.holds)
 
     def _limited_in(self, path: str) -> set[str]:
         """The variables that a guard in this file rejects above a constant."""

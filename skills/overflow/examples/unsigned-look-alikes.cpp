@@ -23,3 +23,10 @@ bool NoDifference(size_t count)
 {
     return count < 0;
 }
+
+uint32_t LastTile(uint32_t length, uint32_t tile)
+{
+    uint32_t whole = length / tile;
+    uint32_t rest = length - tile * whole;
+    return rest <= 0 ? tile : rest;
+}
