@@ -23,7 +23,7 @@ from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, name_of
 from bot.operators.dataflow.sizes import is_shape_element
 from bot.operators.operator import Operator
-from bot.syntax.flow import branches_of, implied
+from bot.syntax.flow import branches_of, conditions_at, implied
 from bot.syntax.nodes import ancestor, arguments, callee, compact, operator, strip_casts
 from bot.text import Text, code
 
@@ -41,11 +41,19 @@ def check(source: SourceFile) -> Iterator[Defect]:
         for division in divisions(origins.file(source.path))
         if (chain := emptiness.chain(division.divisor))
         and any(map(_is_quotient, chain))
-        and tested_before(division.site).isdisjoint(name_of(step.node) for step in chain)
+        and not _is_steered_by(origins, division.site, chain)
         and division.is_of_integers(origins)
     ]
     if source.operator and found and not emptiness.is_tested(source.path, found[0][1]):
         yield from _unless_proved(source.operator, _defect(*found[0], [division.site for division, _ in found]))
+
+
+def _is_steered_by(origins: Origins, site: Site, chain: _Chain) -> bool:
+    """Whether a comparison on the way is computed from the chain, so that an empty input may take the other branch."""
+    tests = (site.at(found.left) for found in comparisons(conditions_at(site.node)))
+    parts = (part for test in tests for part in origins.ingredients(test, site.file) if part.function is site.function)
+    tested = tested_before(site) | {name_of(part.node) for part in parts} - {""}
+    return not tested.isdisjoint(name_of(step.node) for step in chain)
 
 
 def _unless_proved(owner: Operator, defect: Defect) -> Iterator[Defect]:

@@ -5,8 +5,9 @@ Reports a 32-bit product, or a 32-bit copy of a 64-bit offset or element count, 
 the whole tensor; where only some can be followed, it takes three run-time factors. A product that gives only a buffer's
 length is P2.
 
-Leaves alone offsets into on-chip buffers and convolution filters, a copy that gives only a buffer's length, sizes that
-the host clamps or rejects, and operators whose host code holds sizes against a 32-bit limit.
+Leaves alone offsets into on-chip buffers, convolution filters and one core's slice of a tensor, a copy that gives only
+a buffer's length, sizes that the host clamps or rejects, and operators whose host code holds sizes against a 32-bit
+limit.
 """
 
 import re
@@ -26,11 +27,11 @@ from bot.checks.arithmetic.widths import (
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import grouped, other_sites, sizes_for
 from bot.operators.dataflow.estimates import Size
-from bot.operators.dataflow.sites import Site, names_in
+from bot.operators.dataflow.sites import Site, name_of, names_in
 from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.cpp import CppFile
 from bot.syntax.includes import operator_folder
-from bot.syntax.nodes import ancestors, arguments, callee, field
+from bot.syntax.nodes import ancestors, arguments, callee, field, receiver
 from bot.syntax.types import type_of
 from bot.text import Text, code
 
@@ -76,12 +77,25 @@ def check(source: SourceFile) -> Iterator[Defect]:
 
 
 def _addresses(sizes: Sizes, file: CppFile) -> Iterator[Site]:
+    sliced = _sliced_by_core(sizes, file)
     for node in file.nodes("subscript_expression"):
+        if name_of(node.named_children[0]) in sliced:
+            continue
         tensor, index = type_of(sizes.origins.code, file, node.named_children[0]), field(node, "indices")
         if tensor and index and tensor.base_name == "GlobalTensor" and not tensor.pointers:
             yield Site(file, index)
     for call in file.calls("SetGlobalBuffer"):
         yield from (Site(file, argument) for argument in arguments(call))
+
+
+def _sliced_by_core(sizes: Sizes, file: CppFile) -> set[str]:
+    """The tensors that start at this core's part. An index into one wraps only on dozens of times the size."""
+    sliced: dict[str, bool] = {}
+    for call in file.calls("SetGlobalBuffer"):
+        name, start = name_of(receiver(call) or call), arguments(call)[:1]
+        parts = (part for node in start for part in sizes.origins.ingredients(Site(file, node), file))
+        sliced[name] = sliced.get(name, True) and any(callee(part.node) == "GetBlockIdx" for part in parts)
+    return {name for name, is_sliced in sliced.items() if is_sliced}
 
 
 def _feeding(sizes: Sizes, file: CppFile) -> dict[Site, Site]:
@@ -116,7 +130,7 @@ def _overflows(sizes: Sizes, loss: Product | Store) -> bool:
 
 def _spans_the_tensor(store: Store, size: Size) -> bool:
     """An offset or the element count. The length of some axes may be small in every input that this kernel gets."""
-    is_count = {callee(read.node) for read in size.reads} == {"GetShapeSize"}
+    is_count = len(factors(store.site.node)) == 1 and any(callee(read.node) == "GetShapeSize" for read in size.reads)
     return is_count or _OFFSET.search(store.name) is not None
 
 

@@ -3,10 +3,11 @@
 Reports a product whose operands are all 32 bits wide and come from three or more dimensions, or from two and an
 element size. Widening the result afterwards does not help.
 
-Leaves alone products whose first operand is widened, one core's share of the work, sizes bounded by the on-chip buffer
-or by a guard, and operators whose host code holds sizes against a 32-bit limit.
+Leaves alone products whose first operand is widened, one core's share of the work, predicates, arguments of `min`,
+sizes bounded by the on-chip buffer or by a guard, and operators whose host code holds sizes against a 32-bit limit.
 """
 
+import re
 from collections.abc import Iterator
 
 from bot.checks.arithmetic.widths import Product, limit_of, narrow_products, root_of, size_origin, wrapping_factors
@@ -14,15 +15,17 @@ from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import HOST_ROLES, other_sites, related, sizes_for
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, names_in
-from bot.operators.dataflow.sizes import Sizes, factors
-from bot.syntax.nodes import operator, walk
+from bot.operators.dataflow.sizes import ON_CHIP_NAME, Sizes, factors
+from bot.syntax.nodes import ancestors, callee, operator, walk
 from bot.text import Text, code
+
+_PREDICATE = re.compile("(?:Is|Can|Use|Check)[A-Z]")
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
     sizes = sizes_for(source)
     products = narrow_products(sizes, sizes.origins.file(source.path))
-    wrapping = [product for product in products if _wraps(sizes, product)]
+    wrapping = [product for product in products if _wraps(sizes, product) and not _is_budget(product.site)]
     if not wrapping or sizes.minds_32_bits(source.path):
         return
     for group in related(wrapping, lambda product: product.site):
@@ -37,11 +40,24 @@ def _wraps(sizes: Sizes, product: Product) -> bool:
     return is_too_large and all(map(sizes.of, parts)) and not any(_is_share(sizes.origins, part) for part in parts)
 
 
+def _is_budget(product: Site) -> bool:
+    """It only caps a count, weighs a choice of path, or works out how much of the on-chip buffer a tile needs."""
+    if function := product.function:
+        is_predicate = function.return_type == "bool" and _PREDICATE.match(function.name)
+        if is_predicate or ON_CHIP_NAME.search(function.name):
+            return True
+    return any(callee(outer) == "min" for outer in ancestors(product.node))
+
+
 def _is_share(origins: Origins, factor: Site) -> bool:
-    """A quotient by a run-time count, such as that of the cores. No tensor that fits in memory makes it large."""
-    steps = (source.at(node) for source in origins.copies(factor) for node in walk(source.node))
-    quotients = (step for step in steps if operator(step.node) == "/")
-    return any(origins.constant(step.at(step.node.named_children[-1])) is None for step in quotients)
+    """What is left of a division by a run-time count, such as that of the cores."""
+    sources = [source for source in origins.copies(factor) if origins.constant(source) is None]
+    return bool(sources) and all(_divides_by_a_variable(origins, source) for source in sources)
+
+
+def _divides_by_a_variable(origins: Origins, value: Site) -> bool:
+    divisors = (node.named_children[-1] for node in walk(value.node) if operator(node) in ("/", "%"))
+    return any(origins.constant(value.at(divisor)) is None for divisor in divisors)
 
 
 def _defect(sizes: Sizes, group: list[Product]) -> Defect:

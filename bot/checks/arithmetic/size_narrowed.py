@@ -8,6 +8,7 @@ that are only logged, helpers that serve one branch only, and operators whose ho
 limit.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -24,6 +25,7 @@ from bot.syntax.nodes import ancestor, ancestors, callee, contains, field, opera
 from bot.text import Text, code
 
 _LARGEST_ELEMENT = 8
+_PER_CORE = re.compile("(?:per|each)_?core", re.IGNORECASE)
 
 
 def check(source: SourceFile) -> Iterator[Defect]:
@@ -44,12 +46,14 @@ def check(source: SourceFile) -> Iterator[Defect]:
         yield _defect(*group[0], [store for store, _ in group])
 
 
-def _may_be_volume(_: str, value: Site) -> bool:
+def _may_be_volume(name: str, value: Site) -> bool:
     """Not a literal or a share, and not in a log, a clamp or a rounding helper."""
+    if _PER_CORE.search(name):
+        return False
     function, node = value.function, strip_casts(value.node)
     if function is None or DIVIDING.fullmatch(function.name) or node.type == "number_literal" or _is_derived(node):
         return False
-    return not any(is_log_name(name) or name == "min" for name in map(callee, ancestors(node)))
+    return not any(is_log_name(outer) or outer == "min" for outer in map(callee, ancestors(node)))
 
 
 def _is_derived(node: Node) -> bool:

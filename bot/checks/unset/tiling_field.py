@@ -22,6 +22,7 @@ from bot.syntax.nodes import ancestor, contains, field, last_name, line
 from bot.syntax.types import declaration_of
 from bot.text import Text, code
 
+_MAX_COPIES = 3
 _STRUCT = re.compile(r"BEGIN_TILING_DATA_DEF|(?:struct|class)\s+\w*Tiling\w*Data")
 _STORE = re.compile(r"(?:\.|->|\bset_)\s*(?:set_)?(\w+)")
 
@@ -61,17 +62,18 @@ def _uses(origins: Origins, kernels: list[str], member: Variable) -> list[Site]:
     return [read for read in reads if not _is_idle_copy(origins, kernels, read)]
 
 
-def _is_idle_copy(origins: Origins, kernels: list[str], read: Site) -> bool:
-    """`rows_ = tiling->rows;` where nothing else mentions `rows_` but its declaration."""
+def _is_idle_copy(origins: Origins, kernels: list[str], read: Site, copies: int = _MAX_COPIES) -> bool:
+    """`rows_ = tiling->rows;` where `rows_` is not used, or only for more such copies."""
     store = ancestor(read.node, "assignment_expression", "init_declarator")
-    if store is None or not contains(field(store, "right") or field(store, "value"), read.node):
+    if store is None or not copies or not contains(field(store, "right") or field(store, "value"), read.node):
         return False
     name = name_of(store.named_children[0])
     files = (origins.file(path) for path in kernels if name in origins.code.outline(path).words)
     for file in files:
         stores = [store, *(write.target.parent for write in writes_by_name(file).get(name, []))]
         mentions = (node for node in file.nodes("identifier", "field_identifier") if node.text == name.encode())
-        if any(file.function_at(node) and not any(contains(each, node) for each in stores) for node in mentions):
+        uses = (node for node in mentions if file.function_at(node) and not any(contains(at, node) for at in stores))
+        if not all(_is_idle_copy(origins, kernels, Site(file, use), copies - 1) for use in uses):
             return False
     return True
 

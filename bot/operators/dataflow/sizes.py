@@ -64,10 +64,10 @@ _NARROW_LIMIT = re.compile(r"max|limit|32|\d{10}|0x\w{8}", re.IGNORECASE)
 _VALIDATING = re.compile(r"check|valid|verify|capable|support", re.IGNORECASE)
 # Inputs that hold one value for each channel, or a short list of parameters.
 _SIDE_INPUT = re.compile(
-    r"gamma|beta|bias|scale|mean|rstd|\b(?:begin|end|stride|axes|axis|offset|seed|pad|perm|size|shape)s?_?tensor",
+    r"gamma|beta|bias|scale|mean|rstd|multiples|\b(?:begin|end|stride|axes|axis|offset|seed|pad|perm|size|shape)s?_?tensor",
     re.IGNORECASE,
 )
-_ON_CHIP_NAME = re.compile(r"(?:\A|_)(?:ub|tile)|Ub(?![a-z])|UB|Tile")
+ON_CHIP_NAME = re.compile(r"(?:\A|_)(?:ub|tile)|Ub(?![a-z])|UB|Tile")
 
 
 class Sizes:
@@ -177,7 +177,7 @@ class Sizes:
 
     def is_limited(self, name: str, path: str, size: Size) -> bool:
         """Whether a variable is named for the on-chip buffer, or a guard rejects it above a constant."""
-        if size.value > UB_BYTES and _ON_CHIP_NAME.search(name):
+        if size.value > UB_BYTES and ON_CHIP_NAME.search(name):
             return True
         return any(name in self._limited_names(guarding) for guarding in self._guarding_paths(path))
 

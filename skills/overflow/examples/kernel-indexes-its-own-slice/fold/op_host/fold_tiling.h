@@ -1,0 +1,7 @@
+BEGIN_TILING_DATA_DEF(FoldTilingData)
+TILING_DATA_FIELD_DEF(uint32_t, batch);
+TILING_DATA_FIELD_DEF(uint32_t, height);
+TILING_DATA_FIELD_DEF(uint32_t, width);
+TILING_DATA_FIELD_DEF(int64_t, volume);
+TILING_DATA_FIELD_DEF(uint32_t, chunk);
+END_TILING_DATA_DEF;
