@@ -4,7 +4,8 @@ A dtype that the README offers and neither the proto nor the definition has is P
 leaves out is P3. Rows that use other names than the registration are matched by position.
 
 Left alone: dtypes that a note below the table adds. Since a README often describes the whole call, so are further
-dtypes that the aclnn layer or a CPU kernel names, and rows for an aclnn function's arrays and scalars.
+dtypes that the aclnn layer or a CPU kernel names, and rows for an aclnn function's arrays and scalars. An input is
+never held against an output of the same name.
 """
 
 import re
@@ -36,7 +37,10 @@ def comparisons(operator: Operator) -> Iterator[Comparison]:
     names = _declared_names(rows, definition or proto)
     for row in rows:
         name = names.get(row.name, row.name)
-        if row.dtype_lists and (name == row.name or not _is_host_argument(operator, row.name)):
+        is_another = (
+            _is_namesake(row, definition or proto) if name == row.name else _is_host_argument(operator, row.name)
+        )
+        if row.dtype_lists and not is_another:
             contract = _contract(operator, definition, proto, name)
             if contract and (name != row.name or not proto or _may_describe_other_layers(row, contract)):
                 contract = _widened(operator, contract, describes_api=name != row.name)
@@ -68,6 +72,14 @@ def _declared_names(rows: list[Description], signature: Signature | None) -> dic
         ):
             names |= dict(pairs)
     return names
+
+
+def _is_namesake(row: Description, signature: Signature | None) -> bool:
+    """Whether the row is an input, and only an output is registered under its name."""
+    if not signature or "输入" not in row.kind or "输出" in row.kind:
+        return False
+    inputs, outputs = ({loosely(each.name) for each in side} for side in (signature.inputs, signature.outputs))
+    return loosely(row.name) in outputs - inputs
 
 
 def _is_host_argument(operator: Operator, name: str) -> bool:
