@@ -27,6 +27,7 @@ from bot.checks.arithmetic.widths import (
 from bot.checks.rule import Defect, FileRule, SourceFile
 from bot.checks.tracing import grouped, other_sites, sizes_for
 from bot.operators.dataflow.estimates import Size
+from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, name_of, names_in
 from bot.operators.dataflow.sizes import Sizes, factors
 from bot.syntax.cpp import CppFile
@@ -59,7 +60,8 @@ class _Overflow(NamedTuple):
 def check(source: SourceFile) -> Iterator[Defect]:
     sizes = sizes_for(source)
     file = sizes.origins.file(source.path)
-    feeding = _feeding(sizes, file)
+    # Only this file's expressions can be reported, so finding them need not parse the rest of the operator.
+    feeding = _feeding(Origins(source.code, {}), file)
 
     def use_of(value: Site) -> Site | None:
         around = (feeding.get(value.at(node)) for node in (value.node, *ancestors(value.node)))
@@ -76,35 +78,35 @@ def check(source: SourceFile) -> Iterator[Defect]:
         yield from (_defect(sizes, group) for group in grouped(found, lambda overflow: overflow.cause))
 
 
-def _addresses(sizes: Sizes, file: CppFile) -> Iterator[Site]:
-    sliced = _sliced_by_core(sizes, file)
+def _addresses(origins: Origins, file: CppFile) -> Iterator[Site]:
+    sliced = _sliced_by_core(origins, file)
     for node in file.nodes("subscript_expression"):
         if name_of(node.named_children[0]) in sliced:
             continue
-        tensor, index = type_of(sizes.origins.code, file, node.named_children[0]), field(node, "indices")
+        tensor, index = type_of(origins.code, file, node.named_children[0]), field(node, "indices")
         if tensor and index and tensor.base_name == "GlobalTensor" and not tensor.pointers:
             yield Site(file, index)
     for call in file.calls("SetGlobalBuffer"):
         yield from (Site(file, argument) for argument in arguments(call))
 
 
-def _sliced_by_core(sizes: Sizes, file: CppFile) -> set[str]:
+def _sliced_by_core(origins: Origins, file: CppFile) -> set[str]:
     """The tensors that start at this core's part. An index into one wraps only on dozens of times the size."""
     sliced: dict[str, bool] = {}
     for call in file.calls("SetGlobalBuffer"):
         name, start = name_of(receiver(call) or call), arguments(call)[:1]
-        parts = (part for node in start for part in sizes.origins.ingredients(Site(file, node), file))
+        parts = (part for node in start for part in origins.ingredients(Site(file, node), file))
         sliced[name] = sliced.get(name, True) and any(callee(part.node) == "GetBlockIdx" for part in parts)
     return {name for name, is_sliced in sliced.items() if is_sliced}
 
 
-def _feeding(sizes: Sizes, file: CppFile) -> dict[Site, Site]:
+def _feeding(origins: Origins, file: CppFile) -> dict[Site, Site]:
     """The expressions of this file that go into an address, each with that address."""
     found: dict[Site, Site] = {}
-    for address in _addresses(sizes, file):
+    for address in _addresses(origins, file):
         found.setdefault(address, address)
-        for part in sizes.origins.ingredients(address, file):
-            for write in sizes.origins.writes(part):
+        for part in origins.ingredients(address, file):
+            for write in origins.writes(part):
                 if write.value.file is file:
                     found.setdefault(write.value, address)
     return found

@@ -1,7 +1,8 @@
 """An element count is stored in 32 bits on the host.
 
 Reports a variable, member, tiling field, loop counter, result or cast of 32 bits or fewer that takes a tensor's
-element count, a product of three or more dimensions, or such a size in bytes.
+element count, a product of three or more dimensions, or such a size in bytes. A product of dimensions is P2, as the
+axes that it leaves out make the failing tensor larger still.
 
 Leaves alone single dimensions, sizes that were divided among the cores, clamped or held against a small limit, values
 that are only logged, helpers that serve one branch only, and operators whose host code holds sizes against a 32-bit
@@ -106,6 +107,7 @@ def _defect(store: Store, size: Size, alike: list[Store]) -> Defect:
         line=store.site.line,
         subject=store.name or store.site.text,
         root_cause=root_of(size),
+        priority=None if is_count else "P2",
         title=Text(f"{holder} holds a tensor's size in {kind}", f"{holder} 用 {kind} 保存张量大小"),
         body=Text(
             f"{value} is 64 bits wide and grows with the input's shape, and nothing limits it. "

@@ -29,6 +29,17 @@ def test_a_narrowed_count_names_the_first_shape_that_fails(kind, witness, stored
     assert stored in finding.body.en
 
 
+def test_a_narrowed_product_of_some_axes_is_only_a_suggestion():
+    source = """
+        uint32_t Rows(const gert::Shape& x) {
+            uint32_t rows = 1;
+            for (size_t axis = 0; axis + 1 < x.GetDimNum(); axis++) { rows *= x.GetDim(axis); }
+            return rows;
+        }
+    """
+    assert [finding.priority for finding in findings({TILING: source})] == ["P2"]
+
+
 def test_a_product_names_factors_that_wrap_it():
     source = """
         int64_t Bytes(const gert::Shape& x) {
