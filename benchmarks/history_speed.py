@@ -11,9 +11,11 @@ def main() -> None:
     parser.add_argument("repo")
     parser.add_argument("--last", type=int, default=500)
     parser.add_argument("--every", type=int, default=1, help="time only every Nth separate run, and scale up")
+    parser.add_argument("--out", help="keep the results in this new folder")
     options = parser.parse_args()
     for count in (options.last // 10, options.last):
-        with tempfile.TemporaryDirectory() as out:
+        with tempfile.TemporaryDirectory() as scratch:
+            out = f"{options.out or scratch}/{count}"
             run = measured(*OPCRITIC, "history", "--repo", options.repo, "--last", count, "--out", out, "--no-llm")
         print(f"history of {count}: {run}; {run.output.decode().partition(':')[0]}", flush=True)
     separate = options.every * sum(
