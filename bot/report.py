@@ -91,6 +91,8 @@ class Report:
     language: Language = "en"
     settings: Settings = field(default_factory=Settings)
     """The settings that were in force, for whoever posts the report."""
+    rules_off: frozenset[str] = frozenset()
+    """The rules that did not run, whose silence proves no fix."""
 
     @property
     def complete(self) -> bool:

@@ -11,7 +11,7 @@ from bot.operators.dataflow.sizes import Sizes, sizes_of
 from bot.operators.layout import Role
 from bot.text import Text, code
 
-HOST_ROLES: tuple[Role, ...] = ("tiling", "host", "infershape", "api", "aicpu")
+TRACED_ROLES: tuple[Role, ...] = ("tiling", "host", "infershape", "api", "aicpu")
 _MOST_OTHER_SITES = 8
 
 Item = TypeVar("Item")

@@ -6,7 +6,6 @@ from bot.change.model import FileChange
 from bot.findings import Finding, fingerprint_of
 from bot.forges.markers import Record, State
 from bot.report import Report
-from bot.review.rulebook import name_matches
 
 _DIGITS = 10
 
@@ -34,7 +33,7 @@ def updated_records(
 
 def _if_absent(record: Record, report: Report, untouched: set[str]) -> State:
     silenced = any(entry.finding.fingerprint == record.fingerprint for entry in report.withheld)
-    if silenced or name_matches(record.rule, report.settings.disabled_rules):
+    if silenced or record.rule in report.rules_off:
         return "withdrawn"
     if record.origin == "model":
         # A model may simply fail to repeat itself.

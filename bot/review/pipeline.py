@@ -118,6 +118,7 @@ def _report(outcome: Outcome, files: list[FileResult], rulebook: Rulebook) -> Re
         notes=rulebook.notes,
         probes=tuple(dict.fromkeys(outcome.probes)),
         settings=rulebook.settings,
+        rules_off=rulebook.rules_off,
     )
 
 

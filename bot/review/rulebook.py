@@ -20,6 +20,7 @@ class Rulebook:
     settings: Settings
     skills: dict[str, Skill]
     rules: tuple[Rule, ...]
+    rules_off: frozenset[str]
     skill_of_rule: dict[str, str]
     problems: tuple[Text, ...]
     notes: tuple[Text, ...]
@@ -55,6 +56,7 @@ def load_rulebook(target: Snapshot, options: Options) -> Rulebook:
         settings=settings,
         skills=skills,
         rules=rules,
+        rules_off=frozenset(rule_ids) - {rule.id for rule in rules},
         skill_of_rule=skill_of_rule,
         problems=tuple(Text(f"Not loaded: {fault}", f"未能加载：{fault}") for fault in (*faults, *skill_faults)),
         notes=tuple(

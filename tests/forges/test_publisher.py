@@ -223,11 +223,14 @@ def test_only_a_whole_review_marks_a_finding_fixed(github, fields):
     assert "no findings" not in github.summaries(number)[0].body.partition("<details>")[0].lower()
 
 
-def test_a_silenced_finding_is_withdrawn_and_comes_back_with_the_silence_gone(github):
+@pytest.mark.parametrize(
+    "silence", [{"withheld": (Withheld(DEFECT, "silenced", "known"),)}, {"rules_off": frozenset({DEFECT.rule})}]
+)
+def test_a_silenced_finding_is_withdrawn_and_comes_back_with_the_silence_gone(github, silence):
     number = opened(github)
     post(github, number, DEFECT)
     github.push(number, {"other.cpp": ""})
-    post(github, number, withheld=(Withheld(DEFECT, "silenced", "known"),))
+    post(github, number, **silence)
     assert github.inline(number)[0].body.startswith("**Withdrawn**")
     assert post(github, number, DEFECT).new == 1
 

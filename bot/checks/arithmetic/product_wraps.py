@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from bot.checks.arithmetic.widths import Product, limit_of, narrow_products, root_of, size_origin, wrapping_factors
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.checks.tracing import HOST_ROLES, other_sites, related, sizes_for
+from bot.checks.tracing import TRACED_ROLES, other_sites, related, sizes_for
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site, names_in
 from bot.operators.dataflow.sizes import ON_CHIP_NAME, Sizes, factors
@@ -83,4 +83,4 @@ def _defect(sizes: Sizes, group: list[Product]) -> Defect:
     )
 
 
-RULE = FileRule(id="product-wraps-in-32-bits", category="overflow", priority="P1", check=check, roles=HOST_ROLES)
+RULE = FileRule(id="product-wraps-in-32-bits", category="overflow", priority="P1", check=check, roles=TRACED_ROLES)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from bot.checks.bounds.arrays import Access, accesses
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.checks.tracing import HOST_ROLES, grouped, origins_for, other_sites
+from bot.checks.tracing import TRACED_ROLES, grouped, origins_for, other_sites
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.supplied import Supplied, is_examined, supplied
 from bot.syntax.types import type_of
@@ -63,4 +63,4 @@ def _defect(access: Access, origin: Supplied, alike: list[Access]) -> Defect:
     )
 
 
-RULE = FileRule(id="unchecked-index", category="buffer-bounds", priority="P1", check=check, roles=HOST_ROLES)
+RULE = FileRule(id="unchecked-index", category="buffer-bounds", priority="P1", check=check, roles=TRACED_ROLES)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bot.checks.bounds.arrays import Access, accesses, fixed_length
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.checks.tracing import HOST_ROLES, grouped, origins_for, other_sites
+from bot.checks.tracing import TRACED_ROLES, grouped, origins_for, other_sites
 from bot.operators.dataflow.comparisons import all_comparisons, is_loop_condition, loop_bound
 from bot.operators.dataflow.origins import Origins, operands
 from bot.operators.dataflow.sites import Site, name_of
@@ -95,4 +95,4 @@ def _defect(group: list[_Overrun]) -> Defect:
     )
 
 
-RULE = FileRule(id="unchecked-length", category="buffer-bounds", priority="P1", check=check, roles=HOST_ROLES)
+RULE = FileRule(id="unchecked-length", category="buffer-bounds", priority="P1", check=check, roles=TRACED_ROLES)

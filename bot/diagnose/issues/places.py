@@ -47,7 +47,7 @@ def code_words(text: str) -> list[str]:
 
 
 def operator_key(word: str) -> str:
-    """The same for `tile_with_axis`, `TileWithAxis` and `aclnnTileWithAxisGetWorkspaceSize`."""
+    """The same for `row_scale`, `RowScale` and `aclnnRowScaleGetWorkspaceSize`."""
     return re.sub(r"^aclnn(?:inplace)?|getworkspacesize$", "", word.replace("_", "").lower())
 
 
