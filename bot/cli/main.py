@@ -24,7 +24,8 @@ def main() -> None:
     # Whatever the locale says: reports hold Chinese, and other programs read them.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     # A review builds many long-lived objects, which the collector would otherwise visit again and again.
-    gc.set_threshold(50_000)
+    # Full passes must stay frequent, though: only they free the parsed files that the caches drop.
+    gc.set_threshold(10_000, 3, 3)
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
         sys.exit(_application(asked or COMMANDS)(prog_name="opcritic", standalone_mode=False))
