@@ -55,23 +55,30 @@ class ChangeChecker:
         introduced = self._introduced(at_head, at_base)
         sources = {source for finding in introduced.found for source in self._moved_from(finding)} - {old_path}
         elsewhere = combined(self._base.check_file(rule, source) for source in sorted(sources)[:_MOST_MOVE_SOURCES])
-        return self._introduced(introduced, elsewhere)
+        return self._not_among(introduced, elsewhere)
 
     def _check_operator(self, rule: OperatorRule, root: str, unit: Unit) -> Outcome:
         old_root = self._old_root(unit)
-        if old_root is None:
-            return self._head.check_operator(rule, root)
-        if compare := rule.compare:
+        if old_root is not None and (compare := rule.compare):
             sides = self._base.operator(old_root), self._head.operator(root)
             return self._head.attempt(rule, root, lambda: compare(*sides))
-        at_head = self._head.check_operator(rule, root)
-        return self._introduced(at_head, self._base.check_operator(rule, old_root)) if at_head.found else at_head
+        found = self._head.check_operator(rule, root)
+        if found.found and old_root is not None:
+            found = self._introduced(found, self._base.check_operator(rule, old_root))
+        sources = {source for finding in found.found for source in self._moved_from(finding)}
+        other_roots = {operator_root(self._change.base, source) for source in sources} - {old_root}
+        for other_root in sorted(filter(None, other_roots))[:_MOST_MOVE_SOURCES]:
+            found = self._not_among(found, self._base.check_operator(rule, other_root))
+        return found
+
+    def _not_among(self, at_head: Outcome, at_base: Outcome) -> Outcome:
+        return at_head.only(new_findings(self._change, at_head.found, at_base.found).__contains__)
 
     def _introduced(self, at_head: Outcome, at_base: Outcome) -> Outcome:
-        new = new_findings(self._change, at_head.found, at_base.found)
+        new = self._not_among(at_head, at_base)
         if at_base.undecided or at_base.failures:
-            new = [finding for finding in new if on_changed_line(self._change, finding)]
-        return at_head.only(new.__contains__)
+            return new.only(lambda finding: on_changed_line(self._change, finding))
+        return new
 
     def _old_root(self, unit: Unit) -> str | None:
         """Where the operator was in the base, following renames; None if it is new."""
@@ -89,9 +96,9 @@ class ChangeChecker:
                     yield match.path
 
     def _moved_from(self, finding: Finding) -> list[str]:
-        """The files that lost a line like the finding's."""
+        """The files that lost a line like the finding's, or the one that its own file was."""
         if not on_changed_line(self._change, finding):
-            return []
+            return list(filter(None, [self._change.old_path(finding.path)]))
         line = self._change.head.lines(finding.path)[finding.line - 1]
         return [path for path, removed in self._removed_lines.items() if "".join(line.split()) in removed]
 

@@ -41,7 +41,8 @@ def _same_fingerprint(change: Change, new: Finding, old: Finding) -> bool:
 
 
 def _moved(change: Change, new: Finding, old: Finding) -> bool:
-    return new.subject == old.subject and on_changed_line(change, new) and _was_removed(change, old)
+    """Also where a deleted duplicate was the copy that the rule had looked at."""
+    return new.subject == old.subject and _was_removed(change, old)
 
 
 def _respelt(change: Change, new: Finding, old: Finding) -> bool:

@@ -116,6 +116,18 @@ def test_a_moved_operator_keeps_its_old_defects(repo):
     assert places(reviewed_by(repo, (UNGUARDED,), {TILING: f"{GAP}divide\n"}, moved)) == []
 
 
+def test_a_file_that_moves_to_another_operator_keeps_its_old_defects(repo):
+    stays = {"math/demo/op_host/other.txt": "a\n", "math/next/op_host/other.txt": "b\n"}
+    moved = {TILING: None, TILING.replace("demo", "next"): f"{GAP}divide\n"}
+    assert places(reviewed_by(repo, (UNGUARDED,), {**stays, TILING: f"{GAP}divide\n"}, moved)) == []
+
+
+def test_deleting_a_duplicate_does_not_make_the_other_copy_new(repo):
+    rule = replace(UNGUARDED, check=lambda operator: list(unguarded(operator))[:1])
+    copies = {TILING: "divide\n", TILING.replace("tiling", "tiling_copy"): "divide\n"}
+    assert places(reviewed_by(repo, (rule,), copies, {TILING: None})) == []
+
+
 @pytest.mark.parametrize(("before", "found"), [("unknown\ndivide\n", []), ("unknown\n", [(TILING, 1)])])
 def test_where_the_base_is_unknown_only_a_changed_line_is_new(repo, before, found):
     assert places(reviewed_by(repo, (UNGUARDED,), {TILING: before}, {TILING: "divide\n"})) == found

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from bot.checks.rule import SourceFile
 from bot.operators.dataflow.origins import Origins
 from bot.operators.dataflow.sites import Site
+from bot.operators.operator import Operator
 from bot.syntax.logs import is_log_name
 from bot.syntax.nodes import ancestors, arguments, callee, receiver, strip_casts
 
 _INPUT = re.compile(r"Get(?:Required|Optional|Dynamic)?Input(?:Shape|Tensor)")
 _VALUE_READS = ("GetInputTensor", "GetOptionalInputTensor", "GetRequiredInputTensor", "GetConstIntToShape")
+_UNSUPPORTED = re.compile(r"不支持[^。，；\n]{0,10}(?:动态\s*shape|未知维|未知\s*(?:shape|rank))", re.IGNORECASE)
 _SHAPE_OF = frozenset({"GetStorageShape", "GetOriginShape", "GetShape"})
 
 
@@ -64,9 +66,23 @@ def is_logged(site: Site) -> bool:
 
 
 def sees_unknown_shapes(source: SourceFile, flag: str) -> bool:
-    """Whether the file reads shapes during inference, and the definition does not set the flag to false."""
+    """Whether the file reads shapes during inference, in an operator that can meet unknown ones."""
     words = source.code.outline(source.path).words
     if words.isdisjoint(("GetDim", "GetDimNum")) or "TilingContext" in words:
         return False
-    definitions = source.operator.files("definition") if source.operator else []
-    return not any(re.search(rf"{flag}\s*\(\s*false", source.code.outline(path).code) for path in definitions)
+    if source.operator is None:
+        return True
+    definition = "".join(source.code.outline(path).code for path in source.operator.files("definition"))
+    if re.search(rf"{flag}\s*\(\s*false", definition) or _rules_them_out(source.operator):
+        return False
+    return re.search(r"Dynamic\w+SupportFlag\s*\(\s*true", definition) is not None or not _is_api_only(source.operator)
+
+
+def _rules_them_out(operator: Operator) -> bool:
+    return any(_UNSUPPORTED.search(operator.code.text(path)) for path in operator.files("readme"))
+
+
+def _is_api_only(operator: Operator) -> bool:
+    """An aclnn call always has concrete shapes."""
+    names = " ".join(path.rpartition("/")[2] for path in operator.roles)
+    return "aclnn" in names and "geir" not in names and not operator.files("proto", "graph")

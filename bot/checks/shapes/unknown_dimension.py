@@ -4,11 +4,13 @@ Reports a dimension of an input that is never tested for -1 and is then used in 
 dimension, or in a guard that -1 fails.
 
 Leaves alone dimensions that are copied unchanged, code that tests the dimension or the whole shape for being unknown,
-and operators whose definition turns dynamic shapes off.
+operators that only an aclnn call reaches, and those whose definition or README rules dynamic shapes out. An axis that
+must have one fixed length, such as a box's four coordinates, is only a lead.
 """
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.checks.rule import Defect, FileRule, SourceFile
@@ -46,7 +48,8 @@ def unknown_dimensions(source: SourceFile) -> Iterator[Defect]:
     found = [use for use in [*_computed(origins, file), *_rejected(origins, file)] if use.read.input not in constant]
     tested = [read for each in files for read in _tested(origins, each)] if found else []
     if uses := [use for use in found if not any(_may_be_same(origins, use.read, other) for other in tested)]:
-        yield _defect(uses)
+        is_fixed = all(_required_lengths(origins, use.site) for use in uses)
+        yield replace(_defect(uses), doubt="an axis of fixed length is seldom left unknown" if is_fixed else None)
 
 
 def _is_shape_test(name: str) -> bool:
@@ -119,16 +122,16 @@ def _rejected(origins: Origins, file: CppFile) -> Iterator[_Use]:
         for read in filter(None, (read_by(origins, part, "GetDim") for part in operands(guard))):
             supposition = _unknown(origins, guard, read)
             fails = supposition.value(guard.node) or _must_equal_another(origins, guard, read)
-            if fails and not supposition.rules_out(guard.node) and not _must_be_one(origins, guard):
+            if fails and not supposition.rules_out(guard.node) and 1 not in _required_lengths(origins, guard):
                 shown = code(guard.text)
                 yield _Use(read, guard, Text(f"{shown} holds and inference fails", f"{shown} 成立，推导失败"))
                 break
 
 
-def _must_be_one(origins: Origins, guard: Site) -> bool:
-    """A scalar given as a tensor has a fixed shape."""
+def _required_lengths(origins: Origins, guard: Site) -> set[int]:
+    """The constants that a guard demands equality with. 1 is a scalar given as a tensor, whose shape is fixed."""
     required = comparisons(implied(guard.node, False))
-    return any(found.sign == "==" and origins.constant(guard.at(found.right)) == 1 for found in required)
+    return set(filter(None, (origins.constant(guard.at(found.right)) for found in required if found.sign == "==")))
 
 
 def _must_equal_another(origins: Origins, guard: Site, read: Read) -> bool:

@@ -4,8 +4,8 @@ An unknown rank arrives as the shape `[-2]`, whose `GetDimNum()` is 1. Reports i
 then rejects that rank, holds an axis against it, computes with it, or reads a later dimension. An unknown dimension
 that is mishandled in the next few lines is part of the same finding.
 
-Leaves alone shapes that are copied whole or dimension by dimension, code that tests for an unknown rank or shape, and
-operators whose definition turns dynamic ranks off.
+Leaves alone shapes that are copied whole or dimension by dimension, code that tests for an unknown rank or shape,
+operators that only an aclnn call reaches, and those whose definition or README rules dynamic ranks out.
 """
 
 import re

@@ -1,0 +1,1 @@
+aclnnStatus aclnnWeave(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream);
