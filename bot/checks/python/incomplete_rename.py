@@ -70,4 +70,4 @@ def _defect(path: str, stale: Node, new_name: str, original: Node) -> Defect:
     )
 
 
-RULE = FileRule(id="python-incomplete-rename", category="copy-paste", priority="P2", check=check, languages=["python"])
+RULE = FileRule(id="python-incomplete-rename", category="copy-paste", priority="P2", check=check, languages=("python",))

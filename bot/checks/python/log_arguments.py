@@ -53,4 +53,4 @@ def _defect(path: str, number: int, template: str, wanted: int, given: int) -> D
     )
 
 
-RULE = FileRule(id="python-log-arguments", category="log-format", priority="P2", check=check, languages=["python"])
+RULE = FileRule(id="python-log-arguments", category="log-format", priority="P2", check=check, languages=("python",))

@@ -52,4 +52,4 @@ def _variables(parsed: PythonFile, string: Node) -> set[str]:
     return {text(word) for word in before if word.start_byte < string.start_byte}
 
 
-RULE = FileRule(id="python-missing-f-prefix", category="log-format", priority="P3", check=check, languages=["python"])
+RULE = FileRule(id="python-missing-f-prefix", category="log-format", priority="P3", check=check, languages=("python",))

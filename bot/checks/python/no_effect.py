@@ -82,5 +82,5 @@ def _may_provoke_an_error(statement: Node) -> bool:
 
 
 RULE = FileRule(
-    id="python-no-effect", category="logic", priority="P2", check=check, languages=["python"], roles=get_args(Role)
+    id="python-no-effect", category="logic", priority="P2", check=check, languages=("python",), roles=get_args(Role)
 )

@@ -44,4 +44,4 @@ def _defect(path: str, number: int, name: str) -> Defect:
     )
 
 
-RULE = FileRule(id="pypto-output-not-written", category="uninit", priority="P0", check=check, languages=["python"])
+RULE = FileRule(id="pypto-output-not-written", category="uninit", priority="P0", check=check, languages=("python",))

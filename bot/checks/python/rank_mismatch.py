@@ -99,6 +99,6 @@ RULE = FileRule(
     category="api-mismatch",
     priority="P0",
     check=check,
-    languages=["python"],
+    languages=("python",),
     roles=get_args(Role),
 )

@@ -50,4 +50,4 @@ def check(file: SourceFile) -> Iterator[Defect]:
             )
 
 
-RULE = FileRule(id="python-shared-default", category="logic", priority="P2", check=check, languages=["python"])
+RULE = FileRule(id="python-shared-default", category="logic", priority="P2", check=check, languages=("python",))
