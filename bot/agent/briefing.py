@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from bot.agent.batches import Batch
@@ -14,7 +14,7 @@ from bot.agent.workspace import Workspace
 from bot.change.model import Change
 from bot.change.snapshot import is_within
 from bot.errors import LimitError, UnreadableError
-from bot.findings import Finding
+from bot.findings import Finding, Withheld
 from bot.operators.definition import definition_of
 from bot.operators.operator import Operator
 from bot.operators.signature import Ports, Signature
@@ -33,6 +33,7 @@ class Outline(NamedTuple):
     folder: str
     files: dict[str, list[str]]
     """Names by subfolder."""
+    more_files: int
     signature: Signature | None
 
     @property
@@ -43,16 +44,15 @@ class Outline(NamedTuple):
 def briefing(batch: Batch, report: Report, change: Change, workspace: Workspace, has_tools: bool) -> dict[str, object]:
     """Nothing here depends on other operators or on commit ids, so a push that leaves this one alone hits the cache."""
     elsewhere = [file for file in change.files if is_within(file.path, batch.folder) and file.path not in batch.paths]
-    leads = [lead for lead in report.withheld if lead.kind == "lead" and _concerns(lead.finding, batch, change)]
     return {
         "checklists": checklists_for(batch, workspace, has_tools),
         "description": description_of(change),
         "focus": workspace.focus,
         "folder": batch.folder,
         "outline": outline_of(batch.folder, workspace, batch.paths),
-        "elsewhere": elsewhere[:_MOST_OUTLINE_FILES] if batch.folder else [],
+        "elsewhere": elsewhere if batch.folder else [],
         "findings": known_findings(batch, report, change),
-        "leads": leads[:_MOST_LEADS],
+        "leads": _leads(batch, report, change)[:_MOST_LEADS],
         "probes": [probe for probe in report.probes if any(is_within(path, probe.operator) for path in batch.paths)],
         "unreached": _unreached(batch, report),
         "excerpts": batch.excerpts,
@@ -61,9 +61,15 @@ def briefing(batch: Batch, report: Report, change: Change, workspace: Workspace,
 
 
 def description_of(change: Change) -> str:
-    """The title and the description, less a template's hints and a merge robot's boilerplate."""
+    """The title and the description, less a template's hints and empty sections and a merge robot's boilerplate."""
     text = _HTML_COMMENT.sub("", f"{change.title}\n{change.description[:_MOST_DESCRIPTION_READ]}")
-    return "\n".join(dict.fromkeys(line for line in split_lines(text) if not _BOILERPLATE.match(line)))
+    lines = dict.fromkeys(line.strip() for line in split_lines(text) if line.strip() and not _BOILERPLATE.match(line))
+    # The heading at the end stands for the end of the last section.
+    return "\n".join(line for line, after in pairwise([*lines, "## End"]) if not _heads_nothing(line, after))
+
+
+def _heads_nothing(line: str, after: str) -> bool:
+    return line.startswith("## ") and after.startswith("## ")
 
 
 def outline_of(folder: str, workspace: Workspace, shown: Collection[str] = ()) -> Outline | None:
@@ -72,17 +78,32 @@ def outline_of(folder: str, workspace: Workspace, shown: Collection[str] = ()) -
         return None
     operator = workspace.operator(folder)
     files: dict[str, list[str]] = {}
-    for path in [path for path in _outline_paths(operator) if path not in shown][:_MOST_OUTLINE_FILES]:
+    paths = [path for path in _outline_paths(operator) if path not in shown]
+    more = len(paths[_MOST_OUTLINE_FILES:])
+    for path in paths[:_MOST_OUTLINE_FILES]:
         subfolder, _, name = path.removeprefix(f"{folder}/").rpartition("/")
         files.setdefault(subfolder or ".", []).append(name)
     with workspace.lock, suppress(LimitError, UnreadableError):
-        return Outline(folder, files, definition_of(operator))
-    return Outline(folder, files, None)
+        return Outline(folder, files, more, definition_of(operator))
+    return Outline(folder, files, more, None)
 
 
 def known_findings(batch: Batch, report: Report, change: Change) -> list[Finding]:
     """The checks' findings that a batch is told of. The model names them by their position, from 1."""
-    return [finding for finding in report.findings if _concerns(finding, batch, change)][:_MOST_KNOWN]
+    return _findings(batch, report, change)[:_MOST_KNOWN]
+
+
+def untold_count(batch: Batch, report: Report, change: Change) -> int:
+    """Of the findings and leads that concern a batch."""
+    return len(_findings(batch, report, change)[_MOST_KNOWN:]) + len(_leads(batch, report, change)[_MOST_LEADS:])
+
+
+def _findings(batch: Batch, report: Report, change: Change) -> list[Finding]:
+    return [finding for finding in report.findings if _concerns(finding, batch, change)]
+
+
+def _leads(batch: Batch, report: Report, change: Change) -> list[Withheld]:
+    return [lead for lead in report.withheld if lead.kind == "lead" and _concerns(lead.finding, batch, change)]
 
 
 def _concerns(finding: Finding, batch: Batch, change: Change) -> bool:

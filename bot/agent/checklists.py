@@ -27,6 +27,8 @@ class Checklists(NamedTuple):
     """Paired too, most relevant first."""
     foreign: list[Skill]
     """Skills without triggers, which only their description can recommend."""
+    other_foreign: list[Skill]
+    """Those past the limit, which are offered by name."""
 
 
 def checklists_for(batch: Batch, workspace: Workspace, has_tools: bool) -> Checklists:
@@ -40,8 +42,8 @@ def checklists_for(batch: Batch, workspace: Workspace, has_tools: bool) -> Check
         if shown and room < 0:
             break
         shown.append((skill, text))
-    foreign = [skill for skill in workspace.skills.values() if skill.is_foreign][:_MOST_FOREIGN]
-    return Checklists(shown, ranked[len(shown) :], foreign)
+    foreign = [skill for skill in workspace.skills.values() if skill.is_foreign]
+    return Checklists(shown, ranked[len(shown) :], foreign[:_MOST_FOREIGN], foreign[_MOST_FOREIGN:])
 
 
 def false_alarms_of(skill: Skill) -> str:

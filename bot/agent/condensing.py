@@ -1,7 +1,7 @@
 """Leaves out of a file's listing what a model can do without, and says so in its place."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Row(NamedTuple):
     """None for a line that is shown as context."""
     note: str = ""
     """Stands in the place of this line and of those after it that are left out."""
+    is_sample: bool = False
+    """Whether nothing else tells what those lines hold."""
 
 
 class Repeats:
@@ -92,15 +94,15 @@ def _without_old_wording(rows: Sequence[Row]) -> Iterator[Row]:
     runs = [list(run) for _, run in groupby(rows, key=lambda row: row.line.marker)]
     for run, following in pairwise([*runs, []]):
         is_replaced = run[0].line.marker == "-" and following and following[0].line.marker == "+"
-        if is_replaced and (name := _logged_by(run)) and _logged_by(following):
+        if is_replaced and (name := logged_by(it.line for it in run)) and logged_by(it.line for it in following):
             yield run[0]._replace(line=run[0].line._replace(text=f"{name}(...);"))
         else:
             yield from run
 
 
-def _logged_by(rows: Sequence[Row]) -> str | None:
-    """The logging macro, if the rows are one call of it and no more."""
-    call = _CALL.fullmatch(_LITERAL.sub("", " ".join(row.line.text for row in rows)))
+def logged_by(lines: Iterable[DiffLine]) -> str | None:
+    """The logging macro, if the lines are one call of it and no more."""
+    call = _CALL.fullmatch(_LITERAL.sub("", " ".join(line.text for line in lines)))
     return call[1] if call and is_log_name(call[1]) else None
 
 
@@ -111,7 +113,7 @@ def _replaced(rows: Sequence[Row], macro: str, **values: object) -> Iterator[Row
     counts = {
         name: sum(row.line.marker == marker for row in rows) for name, marker in (("added", "+"), ("removed", "-"))
     }
-    yield first._replace(note=phrase("omissions", macro, span=span, **counts, **values))
+    yield first._replace(note=phrase("omissions", macro, span=span, **counts, **values), is_sample=macro == "sample")
 
 
 def _without_programs(rows: Sequence[Row]) -> Iterator[Row]:

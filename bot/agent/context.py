@@ -1,19 +1,21 @@
 """Which unchanged lines a model needs beside a change, and which changed ones it can do without."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import groupby
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby, islice
 
+from bot.agent.condensing import logged_by
 from bot.agent.lookup import last_word
 from bot.agent.workspace import ToolError, Workspace
 from bot.change.model import DiffLine, FileChange, Hunk
 from bot.syntax.languages import language_of
 from bot.syntax.parsed import innermost
 
-_MOST_CONTEXT_LINES = 80
+# An opening is sent again with each round of calls, and what is looked up only after it.
+_MOST_CONTEXT_LINES = 40
 # How far from a change its function is shown: the widest of these that keeps a file within the limit.
 _REACHES = (80, 40, 20, 10, 5, 0)
-_LONGEST_NOTICE = 20
+LONGEST_NOTICE = 20
 _SIGNATURE_LINES = 4
 _MOST_HELPER_LINES = 20
 _CPP_NOTICE = re.compile(r"(/\*+\n \* Copyright [^*\n]*\n)(?: \*(?: [^*\n]*)?\n)* \* [^*\n]*Licen[cs]e[^*\n]*\n")
@@ -21,18 +23,29 @@ _SCRIPT_NOTICE = re.compile(r"((?:#.*\n)*?# Copyright .*\n)(?:#[^\r\n]*\n)*# [^\
 _CONSTANT = re.compile(r"(?:#define |(?:static |inline |const |constexpr )+[\w:]+ )(\w+)\b(?!\()")
 
 
-def context_of(file: FileChange, workspace: Workspace) -> Mapping[int, str]:
+def context_of(file: FileChange, workspace: Workspace, is_bare: bool) -> Mapping[int, str]:
+    """A file that `is_bare` gets no more than its hunks need to be read rightly."""
     try:
         lines = workspace.lines(file.path)
     except ToolError:
         return {}
+    wanted = set() if is_bare else _functions(file, workspace) | _helpers(file, lines, workspace)
+    wanted |= bridges(wanted | file.visible)
+    return {number: lines[number] for number in wanted - file.visible if number in lines}
+
+
+def bridges(numbers: Collection[int]) -> set[int]:
+    """The lone lines between these. A listing that skipped one would pass it off as blank."""
+    return {number + 1 for number in numbers if number + 2 in numbers}
+
+
+def _functions(file: FileChange, workspace: Workspace) -> set[int]:
     edges = {line for hunk in file.hunks for line in _edges(hunk)}
     for reach in _REACHES:
         wanted = {number for line in edges for number in function_around(workspace, file.path, line, reach)}
         if len(wanted - file.visible) <= _MOST_CONTEXT_LINES:
             break
-    wanted |= _helpers(file, lines, workspace)
-    return {number: lines[number] for number in wanted - file.visible if number in lines}
+    return wanted
 
 
 def function_around(workspace: Workspace, path: str, line: int, reach: int) -> set[int]:
@@ -45,11 +58,15 @@ def function_around(workspace: Workspace, path: str, line: int, reach: int) -> s
 
 
 def licence_notice(file: FileChange) -> range:
-    """The lines of a new file's licence comment after the one with the copyright."""
-    if file.status != "added" or not file.hunks:
-        return range(0)
-    top = "".join(f"{line.text}\n" for line in file.hunks[0].lines[:_LONGEST_NOTICE])
-    found = (_CPP_NOTICE if language_of(file.path) == "cpp" else _SCRIPT_NOTICE).match(top)
+    """Only a new file's is left out. An edit to one is the change."""
+    is_new = file.status == "added" and file.hunks
+    return notice_in(file.path, (line.text for line in file.hunks[0].lines)) if is_new else range(0)
+
+
+def notice_in(path: str, lines: Iterable[str]) -> range:
+    """The lines of a file's licence comment after the one with the copyright."""
+    top = "".join(f"{line}\n" for line in islice(lines, LONGEST_NOTICE))
+    found = (_CPP_NOTICE if language_of(path) == "cpp" else _SCRIPT_NOTICE).match(top)
     return range(found[1].count("\n") + 1, found[0].count("\n") + 1) if found else range(0)
 
 
@@ -74,8 +91,9 @@ def _helpers(file: FileChange, lines: Mapping[int, str], workspace: Workspace) -
     return shown
 
 
-def _edges(hunk: Hunk) -> tuple[int, ...]:
-    """Where each run of changes starts and ends at head."""
-    runs = groupby(placed_lines(hunk), key=lambda placed: placed[1].marker != " ")
-    changed = ([position for position, _ in run] for is_changed, run in runs if is_changed)
-    return tuple(edge for run in changed for edge in (run[0], run[-1]))
+def _edges(hunk: Hunk) -> Iterator[int]:
+    """Where each run of changes starts and ends at head. A log alone needs no more than the hunk around it."""
+    for is_changed, run in groupby(placed_lines(hunk), key=lambda placed: placed[1].marker != " "):
+        positions, lines = zip(*run, strict=True)
+        if is_changed and not all(logged_by(side) for _, side in groupby(lines, key=lambda line: line.marker)):
+            yield from (positions[0], positions[-1])

@@ -1,13 +1,13 @@
 """A changed file as a model reads it: its hunks inside the code around them, in pieces that fit."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from bot.agent.condensing import Repeats, Row, condensed
-from bot.agent.context import context_of, function_around, licence_notice, placed_lines
+from bot.agent.context import bridges, context_of, function_around, licence_notice, placed_lines
 from bot.agent.digests import digest_of
 from bot.agent.listing import MOST_COLUMNS, listing
 from bot.agent.messages import estimate_tokens
@@ -32,6 +32,8 @@ class Excerpt:
     """The first line of each hunk, or part of a hunk, that it shows."""
     skills: frozenset[str]
     is_partial: bool
+    is_abridged: bool
+    """Whether changed code was left out for its length."""
 
 
 class Shown(NamedTuple):
@@ -54,7 +56,7 @@ def shown_file(file: FileChange, skills: Sequence[Sequence[str]], workspace: Wor
     digest = digest_of(file, role, workspace)
     is_bare = file.status == "added" or role in ("test", "example") or bool(digest)
     edits, notice = without_reformatting(file), licence_notice(file)
-    placed = _interleaved({} if is_bare else context_of(edits, workspace), edits.hunks)
+    placed = _interleaved(context_of(edits, workspace, is_bare), edits.hunks)
     rows = [row for _, row in placed if row.line.new not in notice]
     return Shown(file, role, condensed(file.path, role, rows, bool(digest)), digest, skills)
 
@@ -80,9 +82,14 @@ def excerpts_of(shown: Shown, repeats: Repeats, most_tokens: int) -> list[Excerp
                     starts=tuple(starts.values()),
                     skills=frozenset(skill for hunk in starts for skill in shown.skills[hunk]),
                     is_partial=len(pieces) > 1,
+                    is_abridged=any(map(_is_abridged, piece)),
                 )
             )
     return excerpts
+
+
+def _is_abridged(row: Row) -> bool:
+    return row.is_sample or (not row.note and row.line.marker != " " and len(row.line.text) > MOST_COLUMNS)
 
 
 def _starts(file: FileChange, piece: Sequence[Row]) -> dict[int, int]:
@@ -96,22 +103,6 @@ def _starts(file: FileChange, piece: Sequence[Row]) -> dict[int, int]:
 def _listed(path: str, rows: Sequence[Row]) -> str:
     runs = groupby(rows, key=lambda row: row.note)
     return "\n".join(note or listing(path, (row.line for row in run)) for note, run in runs)
-
-
-def removed_lines(files: Iterable[FileChange], most_tokens: int) -> list[tuple[str, str]]:
-    """By path, each hunk that removes code, while they fit: a deleted guard is far from the line that it breaks."""
-    shown = []
-    for file in files:
-        hunks = (hunk for hunk in without_reformatting(file).hunks if _removes_text(hunk))
-        text = listing(file.path, (line for hunk in hunks for line in hunk.lines if line.marker != "+"))
-        if text and (size := estimate_tokens(text)) <= most_tokens:
-            most_tokens -= size
-            shown.append((file.path, text))
-    return shown
-
-
-def _removes_text(hunk: Hunk) -> bool:
-    return any(line.marker == "-" and line.text.strip() for line in hunk.lines)
 
 
 def cited_code(finding: Finding, workspace: Workspace, most_tokens: int) -> list[tuple[str, str]]:
@@ -137,6 +128,7 @@ def _cited_rows(path: str, numbers: set[int], workspace: Workspace) -> list[Row]
     if hunks and numbers.isdisjoint(file.visible):
         closest = min(hunks, key=lambda hunk: abs(hunk.start - min(numbers)))
         numbers = numbers | set(range(closest.start, min(closest.end, closest.start + _REACH_OF_A_CITATION) + 1))
+    numbers = numbers | bridges(numbers)
     context = {number: lines[number] for number in numbers - file.visible if number in lines}
     return [entry for position, entry in _interleaved(context, hunks) if position in numbers]
 

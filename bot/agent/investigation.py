@@ -63,7 +63,9 @@ class Investigator:
             about=batch.name,
             shape=ReviewWithReplies if known_findings(batch, self.report, self.change) else Review,
             values=briefing(batch, self.report, self.change, self.workspace, self.session.has_tools),
-            toolbox=Toolbox(self.workspace, batch.folder, batch.paths),
+            toolbox=Toolbox(
+                self.workspace, batch.folder, batch.paths, {it.file.path: it.listing for it in batch.excerpts}
+            ),
             allowance=allowance,
             # The challenger's opening is short, so it can afford to look further.
             most_resent=self.session.settings.resent_tokens,

@@ -1,12 +1,12 @@
 """Finds names in a snapshot, nearest to the operator first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from posixpath import commonpath, splitext
 from typing import NamedTuple
 
-from bot.agent.workspace import Workspace
+from bot.agent.workspace import ToolError, Workspace
 from bot.change.snapshot import Match, is_within
 from bot.cpp.resolver import resolver_for
 from bot.errors import LimitError, UnreadableError
@@ -14,8 +14,6 @@ from bot.operators.layout import operator_root, role_of
 from bot.syntax.languages import language_of
 
 _MOST_FILES_PARSED = 12
-_MOST_SOURCES = 200
-_MOST_DECLARATIONS = 40
 _MOST_USES_ELSEWHERE = 40
 _LONGEST_LINE_OF_CODE = 500
 _PROTOTYPE = re.compile(r"[^{}]*\)[\s\w]*(?:= 0)?;\s*(?://.*)?")
@@ -39,6 +37,7 @@ _DECLARATION = rf"""
 class Focus(NamedTuple):
     folder: str
     paths: Sequence[str]
+    listings: Mapping[str, str]
 
 
 class Definition(NamedTuple):
@@ -46,6 +45,14 @@ class Definition(NamedTuple):
     path: str
     start: int
     end: int
+
+
+class Definitions(NamedTuple):
+    usable: list[Definition]
+    namesakes: list[Definition]
+    """Other operators' private ones."""
+    unread: int = 0
+    """How many more files may hold one."""
 
 
 def nearest(workspace: Workspace, text: str, folder: str) -> list[Match]:
@@ -65,32 +72,36 @@ def by_closeness(matches: list[Match], folder: str) -> list[Match]:
     return sorted(matches, key=lambda match: distances[match.path])
 
 
-def definitions(workspace: Workspace, name: str, focus: Focus) -> tuple[list[Definition], list[Definition]]:
-    """Of a function, class, macro, constant or member; and apart from them, other operators' private namesakes."""
+def definitions(workspace: Workspace, name: str, focus: Focus) -> Definitions:
+    """Of a function, class, macro, constant or member."""
     name, word = name.strip().removesuffix("()"), last_word(name)
     if resolved := _resolved(workspace, name, focus):
-        return resolved, []
+        return Definitions(resolved, [])
     # Members of a class that is not named, Python, and code that the files under review do not include.
     candidates: list[Definition] = []
     for place in dict.fromkeys((focus.folder, "")):
         matches = by_closeness(list(filter(_is_code, workspace.search([word], place))), focus.folder)
-        found = list(_functions_and_classes(workspace, word, matches)) or list(_declarations(workspace, word, matches))
+        paths = _files_with_a_heading(name, matches)
+        unread = len(paths[_MOST_FILES_PARSED:])
+        found = list(_functions_and_classes(workspace, word, paths[:_MOST_FILES_PARSED]))
+        found = found or list(_declarations(workspace, word, matches))
         if name != word and (exact := [definition for definition in found if definition.name == name]):
-            return exact, []
+            return Definitions(exact, [], unread)
         candidates = candidates or found
         if candidates and name == word:
             break
     # Many operators have a `CeilAlign` of their own. Taking one for the SDK's would raise a false alarm.
-    foreign = [definition for definition in candidates if _is_foreign(definition.path, workspace, focus)]
-    return [definition for definition in candidates if definition not in foreign], foreign
+    foreign = {path for path in {it.path for it in candidates} if _is_foreign(path, workspace, focus)}
+    usable = [definition for definition in candidates if definition.path not in foreign]
+    return Definitions(usable, [definition for definition in candidates if definition.path in foreign], unread)
 
 
 def _resolved(workspace: Workspace, name: str, focus: Focus) -> list[Definition]:
     """What the name means to the files under review, or else to their operator's."""
     word, qualified = last_word(name), name.replace("->", "::").replace(".", "::")
-    own = workspace.head.files(focus.folder) if focus.folder else ()
+    own = [match.path for match in workspace.search([word], focus.folder)] if focus.folder else ()
     sources = [path for path in (*focus.paths, *own) if language_of(path) == "cpp" and workspace.head.exists(path)]
-    for path in sources[:_MOST_SOURCES]:
+    for path in dict.fromkeys(sources):
         with suppress(LimitError, UnreadableError):
             if word in workspace.code.outline(path).words and role_of(path) not in ("test", "example"):
                 spans = resolver_for(workspace.code, path).definitions(qualified) or []
@@ -130,10 +141,15 @@ def _is_foreign(path: str, workspace: Workspace, focus: Focus) -> bool:
     )
 
 
-def _functions_and_classes(workspace: Workspace, word: str, matches: list[Match]) -> Iterator[Definition]:
-    # Parsing is slow, so only files with a line that looks like the head of a definition are parsed.
-    heading = re.compile(_HEADING.replace("NAME", re.escape(word)), re.VERBOSE)
-    for path in list(dict.fromkeys(match.path for match in matches if heading.search(match.text)))[:_MOST_FILES_PARSED]:
+def _files_with_a_heading(name: str, matches: list[Match]) -> list[str]:
+    """Those with a line that looks like the head of a definition, first where it has the whole name."""
+    heading = re.compile(_HEADING.replace("NAME", re.escape(last_word(name))), re.VERBOSE)
+    heads = sorted((match for match in matches if heading.search(match.text)), key=lambda match: name not in match.text)
+    return list(dict.fromkeys(match.path for match in heads))
+
+
+def _functions_and_classes(workspace: Workspace, word: str, paths: list[str]) -> Iterator[Definition]:
+    for path in paths:
         named = [symbol for symbol in workspace.symbols(path) if last_word(symbol.name) == word]
         for symbol in named:
             # A constructor comes with its class.
@@ -143,8 +159,9 @@ def _functions_and_classes(workspace: Workspace, word: str, matches: list[Match]
 
 def _declarations(workspace: Workspace, word: str, matches: list[Match]) -> Iterator[Definition]:
     declaration = re.compile(_DECLARATION.replace("NAME", re.escape(word)), re.VERBOSE)
-    for path, line, _ in [match for match in matches if declaration.match(match.text)][:_MOST_DECLARATIONS]:
-        yield Definition(word, path, line, _statement_end(workspace.lines(path), line))
+    for path, line, _ in (match for match in matches if declaration.match(match.text)):
+        with suppress(ToolError):
+            yield Definition(word, path, line, _statement_end(workspace.lines(path), line))
 
 
 def _statement_end(lines: dict[int, str], start: int) -> int:

@@ -41,6 +41,7 @@ def summarise(report: Report, change: Change, test_notes: Sequence[str], session
         "files": [(change.by_path[file.path], file.summary) for file in shown],
         "diffs": list(_small_diffs([change.by_path[file.path] for file in shown if file.summary], context_tokens)),
         "more_files": len(files) - len(shown),
+        "more_findings": len(report.findings) - len(findings),
         "test_notes": test_notes[:_MOST_NOTES],
         "findings": findings,
     }

@@ -23,8 +23,6 @@ from bot.text import Language
 
 CitedAnswer = TypeVar("CitedAnswer", bound=Cited)
 
-_MOST_PATHS_NAMED = 60
-
 
 class Answered(NamedTuple, Generic[CitedAnswer]):
     answer: CitedAnswer
@@ -74,7 +72,7 @@ def explain(
         "description": description_of(change),
         "outline": outline_of(folder, workspace),
         "excerpts": batch.excerpts,
-        "other_paths": [file.path for file in change.files if file.path not in batch.paths][:_MOST_PATHS_NAMED],
+        "other_paths": [file.path for file in change.files if file.path not in batch.paths],
         "finding": finding,
         "code": cited_code(finding, workspace, model.context_tokens // 8) if finding else [],
         "question": question,

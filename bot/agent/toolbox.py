@@ -1,8 +1,8 @@
 """Offers the tools to a model and runs its calls. No call can fail the conversation or overfill it."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pydantic import ValidationError
@@ -27,6 +27,10 @@ class Toolbox:
     """Where searches look first."""
     paths: Sequence[str] = ()
     """The files that the conversation is about."""
+    listings: Mapping[str, str] = field(default_factory=dict)
+    """What its opening shows of them."""
+    unoffered: Collection[str] = ()
+    """Tools that this job has no use for. Each declaration is paid for in every request."""
 
     @cached_property
     def declarations(self) -> tuple[Json, ...]:
@@ -36,6 +40,7 @@ class Toolbox:
                 "function": {"name": name, "description": phrase("tools", name), "parameters": parameters_of(tool)},
             }
             for name, tool in TOOLS.items()
+            if name not in self.unoffered
         )
 
     def run(self, calls: Sequence[ToolCall], room: int) -> list[Json]:
@@ -62,7 +67,7 @@ class Toolbox:
             return phrase("results", "bad_arguments", faults=faults_in(error))
         try:
             with self.workspace.lock:
-                return tool.run(self.workspace, Focus(self.folder, self.paths))
+                return tool.run(self.workspace, Focus(self.folder, self.paths, self.listings))
         except ToolError as error:
             return str(error)
         except Exception as error:

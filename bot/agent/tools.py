@@ -13,6 +13,7 @@ from bot.agent.listing import plain_listing
 from bot.agent.lookup import Focus
 from bot.agent.probing import TilingInput, described, run_tiling, runs_reaching
 from bot.agent.prompts import phrase
+from bot.agent.rereading import unseen_listing
 from bot.agent.workspace import Side, ToolError, Workspace, normal_path
 from bot.change.snapshot import Match, is_within
 from bot.report import SourceLine
@@ -53,7 +54,7 @@ class ReadLines(Tool):
         lines = workspace.lines(path, self.side)
         start = max(self.start, 1)
         end = min(self.end, start + _MOST_LINES - 1) if self.end >= start else start + _USUAL_LINES - 1
-        shown = plain_listing(path, lines, start, end)
+        shown = unseen_listing(path, lines, start, end, focus.listings.get(path, "") if self.side == "head" else "")
         return phrase(
             "results", "lines", path=path, total=max(lines, default=0), listing=shown, end=end, asked=self.end
         )
@@ -76,7 +77,7 @@ class FindDefinition(Tool):
     name: Words
 
     def run(self, workspace: Workspace, focus: Focus) -> str:
-        found, namesakes = lookup.definitions(workspace, self.name, focus)
+        found, namesakes, unread = lookup.definitions(workspace, self.name, focus)
         shown = [
             (
                 path,
@@ -85,8 +86,9 @@ class FindDefinition(Tool):
             )
             for _, path, start, end in found[:_MOST_DEFINITIONS]
         ]
-        others = found[_MOST_DEFINITIONS:][:_MOST_MATCHES]
-        return phrase("results", "definitions", shown=shown, others=others, namesakes=namesakes[:_MOST_DEFINITIONS])
+        others, foreign = found[_MOST_DEFINITIONS:][:_MOST_MATCHES], namesakes[:_MOST_DEFINITIONS]
+        more = len(found) + len(namesakes) - len(shown) - len(others) - len(foreign)
+        return phrase("results", "definitions", shown=shown, others=others, namesakes=foreign, more=more, unread=unread)
 
 
 class FindCallers(Tool):
@@ -132,14 +134,15 @@ class History(Tool):
 
     def run(self, workspace: Workspace, focus: Focus) -> str:
         if self.start < 1:
-            options = (f"-{_MOST_COMMITS}", "--no-follow", "--no-notes", "--format=%h %as %s")
-            return phrase("results", "log", commits=split_lines(_history(workspace, "log", options, self.path or ".")))
+            options = (f"-{_MOST_COMMITS + 1}", "--no-follow", "--no-notes", "--format=%h %as %s")
+            commits = split_lines(_history(workspace, "log", options, self.path or "."))
+            return phrase("results", "log", commits=commits, most=_MOST_COMMITS)
         side: Side = "head" if workspace.head.commit else "base"
         end = min(max(self.start, self.end), self.start + _MOST_LINES, len(workspace.lines(self.path, side)))
         # The repository's settings could name a program to run, or a file to read.
         plain = ("--no-textconv", "--ignore-revs-file=", "--line-porcelain", f"-L{min(self.start, end)},{end}")
         entries = _BLAME_ENTRY.findall(_history(workspace, "blame", plain, self.path))
-        return phrase("results", "blame", entries=entries)
+        return phrase("results", "blame", entries=entries, cut_at=end if end < self.end else None)
 
 
 class Probe(Tool, TilingInput):

@@ -8,9 +8,10 @@ from bot.agent.batches import Batch
 from bot.agent.briefing import description_of, outline_of
 from bot.agent.checklists import false_alarms_of
 from bot.agent.citations import check_citations, locate, objection_to, without_spaces
-from bot.agent.excerpts import cited_code, removed_lines
+from bot.agent.excerpts import cited_code
 from bot.agent.loop import Task, converse
 from bot.agent.probing import try_out
+from bot.agent.removals import removals
 from bot.agent.session import Session
 from bot.agent.toolbox import Toolbox
 from bot.agent.workspace import Workspace
@@ -21,7 +22,7 @@ from bot.text import Text, code
 
 MODEL_RULE = "model"
 _ASIDE = ("test", "example", "docs", "readme", "config")
-_MOST_REMOVED_TOKENS = 1200
+_FINDERS_TOOLS = ("read_skill", "history")
 
 
 class Candidate(NamedTuple):
@@ -63,7 +64,7 @@ def challenge(
     finding = candidate.finding
     shown = cited_code(finding, workspace, session.settings.context_tokens // 4)
     skill = workspace.skills.get(finding.skill)
-    changed = [excerpt.file for excerpt in batch.excerpts if excerpt.role not in _ASIDE]
+    changed = {excerpt.file.path: excerpt.file for excerpt in batch.excerpts if excerpt.role not in _ASIDE}
     task = Task(
         prompt="verify",
         about=f"{finding.path}:{finding.line}",
@@ -71,15 +72,14 @@ def challenge(
         values={
             "false_alarms": false_alarms_of(skill) if skill else "",
             "description": description_of(workspace.change) if workspace.change else "",
-            "removed": removed_lines(
-                sorted(changed, key=lambda file: file.path not in dict(shown)), _MOST_REMOVED_TOKENS
-            ),
-            "outline": outline_of(batch.folder, workspace),
+            "removed": removals(changed.values(), dict(shown)),
+            "folder": batch.folder,
+            "outline": outline_of(batch.folder, workspace, dict(shown)),
             "code": shown,
             "finding": finding,
             "probed": candidate.probed,
         },
-        toolbox=Toolbox(workspace, batch.folder, [path for path, _ in shown]),
+        toolbox=Toolbox(workspace, batch.folder, [path for path, _ in shown], dict(shown), _FINDERS_TOOLS),
         allowance=allowance,
         objection=lambda verdict: (
             objection_to(verdict.citations, workspace) if verdict.verdict == "supported" else None

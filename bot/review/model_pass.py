@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from bot.agent.abridgements import abridgements
 from bot.agent.batches import Batch, batches_of, recorded_batches
 from bot.agent.budget import allowances
 from bot.agent.duplicates import duplicate_of, merge
@@ -60,11 +61,13 @@ def _with_model(report: Report, checker: PatchChecker, workspace: Workspace, mod
     with Session(model, report.language, change.head.commit) as session:
         outcomes = _investigate(batches, Investigator(report, change, workspace, session))
         unread = list(_unread(outcomes))
+        gaps = (*report.gaps, *abridgements(batches, report, change))
         report = _with_findings(report, outcomes, checker)
         report = replace(
             report,
             files=tuple(_file_results(report.files, outcomes, unread)),
             problems=(*report.problems, *_problems(outcomes, unread)),
+            gaps=gaps,
         )
         if any(outcome.summaries for outcome in outcomes):
             report = _with_summary(report, change, outcomes, session)

@@ -20,7 +20,7 @@ def chosen(change, *skills, has_tools=True):
 
 
 def test_a_few_skills_say_what_to_look_for_and_the_rest_are_named(change):
-    shown, named, _ = chosen(change, *(skill(f"skill-{number}") for number in range(20)))
+    shown, named, *_ = chosen(change, *(skill(f"skill-{number}") for number in range(20)))
 
     assert 0 < len(shown) < 4
     assert len(shown) + len(named) == 20

@@ -186,3 +186,46 @@ def test_results_are_bounded(pad):
     assert "binary" in use(pad, "read_lines", path="logo.dat")
     many = pad.run([ToolCall(id=str(n), name="list_files", arguments='{"folder": "ops"}') for n in range(50)], 10_000)
     assert ["at most 10 calls" in message["content"] for message in many] == [False] * 10 + [True] * 40
+
+
+def toolbox_of(files, **fields):
+    return Toolbox(Workspace(code=Codebase(MemorySnapshot(files))), **fields)
+
+
+def test_lines_that_the_opening_shows_are_pointed_to_and_shortened_ones_are_given():
+    files = {"a.cpp": "".join(f"int size{number};\n" for number in range(1, 13))}
+    opening = "".join(f"{number}+ int size{number};\n" for number in range(3, 9)) + "9+ int si…"
+    read = use(toolbox_of(files, listings={"a.cpp": opening}), "read_lines", path="a.cpp")
+
+    assert "2  int size2;\n[3-8: shown above]\n9  int size9;" in read
+    assert "size5" in use(toolbox_of(files, listings={"b.cpp": opening}), "read_lines", path="a.cpp")
+
+
+def test_a_licence_notice_is_read_only_when_it_is_asked_for():
+    toolbox = toolbox_of({"a.cpp": "/**\n * Copyright 2026 Acme\n" + " * See the License.\n" * 5 + " */\nint size;\n"})
+
+    assert "Acme\n[3-7: licence notice]\n8" in use(toolbox, "read_lines", path="a.cpp")
+    assert use(toolbox, "read_lines", path="a.cpp", start=3, end=7).count("License") == 5
+
+
+def test_a_common_name_says_what_was_not_read_and_is_found_with_its_class():
+    toolbox = toolbox_of({f"lib/part{number:02}.cpp": f"void Part{number}::Init()\n{{\n}}\n" for number in range(30)})
+
+    assert "18 more files may define it" in use(toolbox, "find_definition", name="Init")
+    assert use(toolbox, "find_definition", name="Part29::Init").startswith("lib/part29.cpp\n")
+
+
+def test_every_declaration_is_listed_or_counted():
+    toolbox = toolbox_of({f"lib/part{number}.h": f"constexpr int WIDTH = {number};\n" for number in range(60)})
+
+    assert use(toolbox, "find_definition", name="WIDTH").endswith("16 more are not listed.")
+
+
+def test_a_history_that_is_cut_says_so(repo):
+    for number in range(9):
+        repo.commit({"a.txt": f"{number}\n" * 500})
+    with Repository(repo.path) as repository:
+        toolbox = Toolbox(Workspace.of_change(between(repository, "HEAD^", "HEAD")))
+
+        assert use(toolbox, "history", path="a.txt").endswith("Older commits are not listed.")
+        assert use(toolbox, "history", path="a.txt", start=1, end=500).endswith("This stops at line 401.")

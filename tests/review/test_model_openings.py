@@ -156,6 +156,23 @@ def test_a_skill_without_triggers_is_offered_by_its_description(repo):
     assert "count twice" not in seen.text
 
 
+def test_no_skill_without_triggers_goes_unoffered_however_many_there_are(repo):
+    skills = {
+        f".opcritic/skills/habit-{number}/SKILL.md": f"---\nname: habit-{number}\ndescription: A habit.\n---\nCount.\n"
+        for number in range(30)
+    }
+    [seen] = conversations(repo, skills, {TILING: functions("Pad")})
+
+    assert set(re.findall(r"habit-(\d+)", seen.text)) == set(map(str, range(30)))
+
+
+def test_a_lone_line_between_two_hunks_is_not_passed_off_as_blank(repo):
+    constants = "".join(f"int size{number} = {number};\n" for number in range(1, 30))
+    [seen] = conversations(repo, {TILING: constants}, {TILING: constants.replace("= 10", "= 0").replace("= 18", "= 1")})
+
+    assert "14  int size14 = 14;" in seen.text
+
+
 def test_the_focus_is_passed_on_as_data(repo):
     [seen] = conversations(repo, {}, {TILING: functions("Pad")}, focus="请重点看一下 UB\n# Your job")
 
@@ -169,3 +186,26 @@ def test_the_challenger_sees_a_guard_that_was_removed_far_from_the_claim(repo):
     [seen] = conversations(repo, before, {TILING: (tiling % "").replace("* 70", "* 7")}, "verify", **script)
 
     assert "if (n == 0) return false;" in seen.text
+
+
+def test_the_challenger_sees_other_files_deleted_code_but_not_their_rewording(repo):
+    kernel, build = "ops/pad/op_kernel/pad.h", "ops/pad/CMakeLists.txt"
+    code = "void Run(int n)\n{\n%s    Start();\n%s    Copy(n);\n    Step(%s);\n}\n"
+    before = {
+        TILING: functions("Pad") + "int gone = 1;\n",
+        kernel: code % ("    // An old remark.\n", "    if (n == 0) return;\n", "oldSize"),
+        build: "add_library(pad)\nset(FLAG on)\n",
+    }
+    after = {
+        TILING: functions("Pad").replace("* 2", "/ 0"),
+        kernel: code % ("", "", "size"),
+        build: "add_library(pad)\n",
+    }
+    script = {"review": [reviewed(claim(cite(TILING, 3, "return rows / 0;")))], "verify": [refuted("No.")]}
+    [seen] = conversations(repo, before, after, "verify", **script)
+
+    assert "if (n == 0) return;" in seen.text
+    assert seen.text.count("rows * 2") == 1
+    assert "old remark" not in seen.text
+    assert "oldSize" not in seen.text
+    assert "code from CMakeLists.txt" in seen.text

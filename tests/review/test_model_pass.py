@@ -70,6 +70,13 @@ def test_the_model_starts_from_the_description_checklists_findings_and_enclosing
     assert "example.invalid" not in text
 
 
+def test_the_empty_sections_of_a_description_are_left_out(repo):
+    with FakeModel() as model:
+        run(repo, model, "## Tests\r\n\r\n## Why\r\nIt crashed.\r\n## Docs\r\n<!-- List them. -->")
+
+    assert "> Ledger\n> ## Why\n> It crashed.\n\n" in model.seen("review")[0].text
+
+
 def test_reading_an_unchanged_sibling_drops_a_false_suspicion(repo):
     def decide(seen):
         is_clamped = CLAMP["quote"] in seen.tool_results[0]
@@ -435,6 +442,24 @@ def test_a_transcript_of_format_1_replays(repo):
 def test_losing_the_tools_is_said_in_the_report(repo):
     with FakeModel(quirks="vllm-without-tools") as model:
         assert "refused tools" in render_markdown(run(repo, model))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "said"),
+    [
+        ("ledger/tests/test_sum.cpp", "Expect(Sum(1));\n" * 40, "in full: `ledger/tests/test_sum.cpp`"),
+        ("ledger/table.cpp", f"int table[] = {{{'1, ' * 1000}}};\n", "in full: `ledger/table.cpp`"),
+        ("ledger/read.cpp", "".join(f"void F{n}(char* a) {{ gets(a + {n}); }}\n" for n in range(30)), "did not weigh"),
+    ],
+    ids=("test", "line", "findings"),
+)
+def test_what_the_model_was_not_sent_is_said_in_the_report(repo, path, text, said):
+    with FakeModel() as model:
+        assert not run(repo, model).gaps
+        repo.commit({path: text})
+        [gap] = run(repo, model).gaps
+
+    assert said in gap.en
 
 
 def test_a_finding_that_rests_on_no_run_stays_and_shows_the_models_objection(repo):
