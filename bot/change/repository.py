@@ -110,11 +110,18 @@ class Repository:
         raise InputError(f"{self.path} has no commits yet")
 
     def is_narrow_clone(self) -> bool:
-        """Whether it is checked out as CI does: shallow, on no branch, or set to fetch single branches."""
+        """Whether it is checked out as CI does: shallow, on no branch, or fetched branch by branch."""
         settings = (row.partition(b"\n") for row in self.run("config", "--list", "-z").split(b"\0"))
         fetched = [value for key, _, value in settings if key.startswith(b"remote.") and key.endswith(b".fetch")]
         is_detached = self._line("rev-parse", "--symbolic-full-name", "HEAD") == "HEAD"
-        return self.shallow or is_detached or (bool(fetched) and not any(b"*" in refs for refs in fetched))
+        is_clone = bool(fetched) or (self.git_dir / "FETCH_HEAD").exists()
+        return self.shallow or is_detached or (is_clone and not any(b"*" in refs for refs in fetched))
+
+    def has_one_branch(self) -> bool:
+        """A branch and its copies from remotes count as one."""
+        refs = self._line("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split("\n")
+        names = {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs}
+        return len(names - {"HEAD"}) == 1
 
     def merge_base(self, target: str, head: str) -> str:
         if target == head or target in self.parents(head):

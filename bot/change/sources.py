@@ -40,9 +40,15 @@ def uncommitted(repository: Repository, base: str | None = None, staged: bool = 
         return _from_nothing(repository, head)
     target = base or ("HEAD" if staged else repository.default_branch())
     change = _towards(repository, target, repository.commit("HEAD"), head)
-    if target != "HEAD" or base or staged:
+    if base or staged:
         return change
-    if not _has_work_in_progress(repository, change):
+    if target != "HEAD":
+        # Edits to tracked files are a developer's, whose shallow clone of the default branch looks just the same.
+        if any(file.status != "added" for file in change.files) or not _is_its_own_target(repository, target, "HEAD"):
+            return change
+        if not change.files:
+            raise _only_branch(repository, target)
+    elif not _has_work_in_progress(repository, change):
         raise _no_target(repository)
     return replace(change, target_unknown=True)
 
@@ -52,6 +58,8 @@ def target_branch(repository: Repository, head: str) -> str:
     target = repository.default_branch()
     if target == "HEAD" and repository.commit(head) == repository.commit(target):
         raise _no_target(repository)
+    if _is_its_own_target(repository, target, head):
+        raise _only_branch(repository, target)
     return target
 
 
@@ -76,6 +84,19 @@ def _has_work_in_progress(repository: Repository, change: Change) -> bool:
     """In a clone, new files alone do not count: a CI job leaves its own in the checkout."""
     is_clone = bool(repository.run("remote")) or (repository.git_dir / "FETCH_HEAD").exists()
     return any(file.status != "added" or not is_clone for file in change.files)
+
+
+def _is_its_own_target(repository: Repository, target: str, head: str) -> bool:
+    """A pull request may come from a fork's `main`, so in CI the name of the only branch proves nothing."""
+    is_same = repository.commit(head) == repository.commit(target)
+    return is_same and repository.has_one_branch() and repository.is_narrow_clone()
+
+
+def _only_branch(repository: Repository, target: str) -> InputError:
+    return InputError(
+        f"{repository.path} is a clone of one branch, so {target} would be compared with itself: "
+        "fetch the target branch with its history, and name it with --base"
+    )
 
 
 def _no_target(repository: Repository) -> InputError:

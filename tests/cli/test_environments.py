@@ -98,6 +98,40 @@ def test_an_edit_in_a_clone_of_one_branch_does_not_pass_the_branch(topic, tmp_pa
     assert opcritic_json("review", "--base", "HEAD", cwd=clone)["complete"]
 
 
+@pytest.fixture(params=["--depth=1", "--single-branch", "fetch"])
+def clone_of_a_forks_main(request, topic, tmp_path):
+    topic.git("merge", "--quiet", "topic")
+    clone = tmp_path / "ci"
+    if request.param == "fetch":
+        topic.git("init", "--quiet", "--initial-branch=main", str(clone))
+        topic.git("-C", str(clone), "pull", "--quiet", topic.path.as_uri(), "main")
+    else:
+        topic.git("clone", "--quiet", request.param, topic.path.as_uri(), str(clone))
+    return clone
+
+
+@pytest.mark.parametrize("flags", [(), ("--head", "HEAD")])
+def test_an_only_branch_named_main_is_not_compared_with_itself(clone_of_a_forks_main, flags):
+    done = opcritic("review", *flags, cwd=clone_of_a_forks_main)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "compared with itself" in done.stderr and "--base" in done.stderr
+
+
+def test_a_file_that_ci_leaves_does_not_pass_an_only_branch_named_main(clone_of_a_forks_main):
+    (clone_of_a_forks_main / "report.json").write_text("{}")
+    assert "--base" in opcritic_json("review", cwd=clone_of_a_forks_main, status=3)["problems"][0]
+
+
+def test_a_developer_works_in_a_narrow_clone_of_main(topic, clone_of_a_forks_main):
+    clone = clone_of_a_forks_main
+    (clone / "a.cpp").write_text(FAULTY + function("G", "Unsafe(1);"))
+    assert places(opcritic_json("review", cwd=clone)) == [("a.cpp", 7)]
+    (clone / "a.cpp").write_text(FAULTY)
+    topic.git("-C", str(clone), "switch", "--quiet", "--create", "work")
+    (clone / "b.cpp").write_text(function("H", "Unsafe(2);"))
+    assert places(opcritic_json("review", cwd=clone)) == [("b.cpp", 3)]
+
+
 def test_work_in_progress_needs_no_default_branch_and_no_work_is_said(topic):
     assert "nothing was reviewed" in opcritic_json("review", cwd=topic.path)["notes"][0]
     topic.git("branch", "--move", "main", "trunk")
