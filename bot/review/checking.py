@@ -12,7 +12,7 @@ from bot.operators.layout import operator_root, role_of
 from bot.operators.operator import Operator
 from bot.report import ProbeResult
 from bot.review.rulebook import Rulebook
-from bot.review.units import Unit
+from bot.review.units import Unit, files_read
 from bot.syntax.codebase import Codebase
 from bot.syntax.languages import language_of
 from bot.text import Text
@@ -31,6 +31,8 @@ class Outcome:
     gaps: list[Text] = field(default_factory=list)
     """The caps that dropped work."""
     covered: set[tuple[Category, str, int]] = field(default_factory=set)
+    misread: set[str] = field(default_factory=set)
+    """The included headers that are garbled or too large."""
 
     @property
     def found(self) -> list[Finding]:
@@ -63,6 +65,7 @@ def combined(outcomes: Iterable[Outcome]) -> Outcome:
         whole.probes += part.probes
         whole.failures += part.failures
         whole.covered |= part.covered
+        whole.misread |= part.misread
         whole.gaps += part.gaps
         whole.undecided |= part.undecided
     whole.probes = _fullest(whole.probes)
@@ -116,7 +119,15 @@ class Checker:
         outcomes = [self.check_file(rule, path) for path in unit.paths for rule in self.file_rules(path, unit.root)]
         if unit.root is not None:
             outcomes += [self.check_operator(rule, unit.root) for rule in self.operator_rules(unit)]
-        return combined(outcomes).without_overruled()
+        return self.concluded(unit, outcomes)
+
+    def concluded(self, unit: Unit, outcomes: Iterable[Outcome]) -> Outcome:
+        """One outcome for all that the rules said of a unit."""
+        whole = combined(outcomes).without_overruled()
+        # Includes are followed again only once a rule has met such a header.
+        if self.code.misread:
+            whole.misread = self.code.misread_headers(files_read(self.code.snapshot, unit))
+        return whole
 
     def attempt(self, rule: Rule, place: str, answers: Callable[[], Iterable[Answer]]) -> Outcome:
         outcome, unresolved = Outcome(), set(self.code.unresolved)

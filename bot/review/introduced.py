@@ -56,7 +56,7 @@ class ChangeChecker:
         # Part of an operator would look as if the rest were missing.
         if unit.root is not None and not self._change.partial:
             outcomes += [self._check_operator(rule, unit.root, unit) for rule in self._head.operator_rules(unit)]
-        return combined(outcomes).without_overruled()
+        return self._head.concluded(unit, outcomes)
 
     def check_whole(self) -> Outcome:
         rules = [rule for rule in self._rulebook.rules if isinstance(rule, ChangeRule) and not self._change.partial]

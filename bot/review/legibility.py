@@ -7,6 +7,7 @@ from posixpath import basename
 
 from bot.change.snapshot import Snapshot
 from bot.errors import LimitError, UnreadableError
+from bot.limits import MAX_FILE_BYTES
 from bot.syntax.languages import language_of
 from bot.text import Text, code
 
@@ -69,6 +70,24 @@ def misreading_notes(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[Text]
             "Save with LF or CRLF.",
             f"以下文件中仅以 CR 结尾的行被并入了下一行，可能漏报问题：{named.zh}。请改用 LF 或 CRLF。",
         )
+
+
+def oversize_notes(snapshot: Snapshot, headers: Iterable[str]) -> Iterator[Text]:
+    """Names the included headers among these that are too large. The code that includes them is read without them."""
+    if large := [path for path in headers if _is_too_large(snapshot, path)]:
+        named, limit = _listed(large), MAX_FILE_BYTES >> 20
+        yield Text(
+            f"Included, but larger than the limit of {limit} MB and not read, so findings may be missing: {named.en}.",
+            f"以下头文件超出 {limit} MB 的上限而未读取，可能漏报问题：{named.zh}。",
+        )
+
+
+def _is_too_large(snapshot: Snapshot, path: str) -> bool:
+    try:
+        snapshot.read(path)
+    except (LimitError, UnreadableError) as error:
+        return isinstance(error, LimitError)
+    return False
 
 
 def _listed(paths: list[str]) -> Text:

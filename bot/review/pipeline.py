@@ -66,12 +66,13 @@ def review(
     outcome = combined([*map_units(check_unit, units, options.jobs, head), checker.check_whole()])
 
     report = _report(outcome, files, rulebook)
+    misread = encoding_notes(change.head, report.files, units, outcome.misread, rulebook.settings)
     report = replace(
         report,
         findings=merged(report.findings, rulebook.rules),
         probes=all_probes(change, head, report, rulebook),
         language=options.language or rulebook.settings.language or language_written(change.title, change.description),
-        notes=(*report.notes, *_notes(change), *encoding_notes(change.head, report.files, units, rulebook.settings)),
+        notes=(*report.notes, *_notes(change), *misread),
         suppressions=tuple(added_suppressions(change)),
         summary=factual_summary(change, report.findings),
         base=change.base.commit,
@@ -144,7 +145,7 @@ def run_scan(
     outcome.findings = [replace(each, priority="P3") if is_vendored(each.path) else each for each in outcome.findings]
     language = options.language or rulebook.settings.language or "en"
     report = _report(outcome, files, rulebook)
-    notes = (*report.notes, *encoding_notes(snapshot, report.files, units, rulebook.settings))
+    notes = (*report.notes, *encoding_notes(snapshot, report.files, units, outcome.misread, rulebook.settings))
     return Scan(codebase, rulebook, replace(report, notes=notes, language=language, head=snapshot.commit))
 
 

@@ -1,6 +1,6 @@
 """Which files a review reads, and why it leaves the others."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.change.comparison import TOO_DEEP
@@ -10,8 +10,8 @@ from bot.limits import MAX_FOLDER_DEPTH
 from bot.operators.layout import operator_root, role_of
 from bot.patterns import path_matches
 from bot.report import FileResult
-from bot.review.legibility import NOT_TEXT, is_source, misreading_notes, why_unreadable
-from bot.review.units import Unit
+from bot.review.legibility import NOT_TEXT, is_source, misreading_notes, oversize_notes, why_unreadable
+from bot.review.units import Unit, files_read
 from bot.settings import Settings
 from bot.syntax.languages import language_of
 from bot.text import Text
@@ -59,14 +59,16 @@ def scanned_file(snapshot: Snapshot, path: str, settings: Settings) -> FileResul
 
 
 def encoding_notes(
-    snapshot: Snapshot, files: Sequence[FileResult], units: Iterable[Unit], settings: Settings
+    snapshot: Snapshot, files: Sequence[FileResult], units: Iterable[Unit], headers: Collection[str], settings: Settings
 ) -> Iterator[Text]:
     """Names the files that the rules read, changed or not, but could only partly make out."""
     failed = {file.path for file in files if file.status == "failed"}
     binary = (file.path for file in files if file.reason == _REASON_OF_KIND["binary"])
-    read = (path for unit in units for path in (*unit.paths, *_operator_files(snapshot, unit.root)))
-    paths = (path for path in dict.fromkeys((*read, *binary)) if path not in failed)
-    return misreading_notes(snapshot, (path for path in paths if not reason_to_skip_path(path, settings)))
+    read = (path for unit in units for path in files_read(snapshot, unit))
+    unfailed = (path for path in dict.fromkeys((*read, *binary, *sorted(headers))) if path not in failed)
+    paths = [path for path in unfailed if not reason_to_skip_path(path, settings)]
+    yield from misreading_notes(snapshot, paths)
+    yield from oversize_notes(snapshot, (path for path in paths if path in headers))
 
 
 def _as_reviewed(file: FileChange, change: Change, settings: Settings) -> FileChange:
@@ -95,7 +97,3 @@ def _is_new(file: FileChange, change: Change, settings: Settings) -> bool:
 
 def _is_test(snapshot: Snapshot, path: str) -> bool:
     return role_of(path, operator_root(snapshot, path)) == "test"
-
-
-def _operator_files(snapshot: Snapshot, root: str | None) -> list[str]:
-    return [] if root is None else [path for path in snapshot.files(root) if role_of(path, root) != "test"]

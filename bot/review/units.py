@@ -36,6 +36,12 @@ def units_of(snapshot: Snapshot, paths: Iterable[str]) -> list[Unit]:
     return [Unit(root, tuple(inside)) for root, inside in by_root.items()] + [Unit(None, (path,)) for path in loose]
 
 
+def files_read(snapshot: Snapshot, unit: Unit) -> list[str]:
+    """Its own files, and the rest of its operator but for the tests."""
+    inside = () if unit.root is None else snapshot.files(unit.root)
+    return [*unit.paths, *(path for path in inside if role_of(path, unit.root) != "test")]
+
+
 def budget_shares(units: Iterable[Unit]) -> int:
     """It grows by doubling, so that one more operator in a later push seldom changes the others' share."""
     operators = sum(map(_may_run, units))

@@ -1,11 +1,12 @@
 """The code of one revision, parsed on demand."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from bot.change.snapshot import Snapshot
-from bot.errors import LimitError
+from bot.errors import LimitError, UnreadableError
 from bot.syntax import includes
 from bot.syntax.cache import BoundedCache, SharingCache
 from bot.syntax.cpp import CppFile
@@ -35,6 +36,8 @@ class Codebase:
         self.facts: dict[object, BoundedCache[Any]] = {}
         self.unresolved: set[str] = set()
         """The files whose resolver has given up on a question, because it reached a limit."""
+        self.misread: set[tuple[str, str]] = set()
+        """Each header that was found garbled or too large, after the file that includes it."""
         self._includes: BoundedCache[list[str]] = BoundedCache(_REMEMBERED_PATHS)
         self._closures: BoundedCache[list[str]] = BoundedCache(_REMEMBERED_PATHS)
         self._outlines: BoundedCache[list[tuple[str, Outline]]] = BoundedCache(_REMEMBERED_FACTS)
@@ -78,7 +81,15 @@ class Codebase:
     def locate(self, path: str, include: Include) -> str | None:
         def find() -> str | None:
             header = includes.resolve(self.snapshot, path, include)
-            return header if header and self._is_readable(header) else None
+            if header is None:
+                return None
+            try:
+                if self.outline(header).is_garbled:
+                    self.misread.add((path, header))
+            except LimitError:
+                self.misread.add((path, header))
+                return None
+            return header
 
         return self._located.get((path, include.name, include.is_quoted), find)
 
@@ -94,6 +105,14 @@ class Codebase:
             return closure
 
         return self._closures.get(path, close)
+
+    def misread_headers(self, paths: Iterable[str]) -> set[str]:
+        """Those that these files include, directly or not."""
+        reached: set[str] = set()
+        for path in (path for path in paths if language_of(path) == "cpp"):
+            with suppress(FileNotFoundError, LimitError, UnreadableError):
+                reached.update(self.include_closure(path))
+        return {header for includer, header in self.misread if includer in reached}
 
     def mentioning(self, path: str, word: str) -> Iterator[str]:
         """The files of the include closure whose code holds an identifier, nearest first."""
@@ -113,13 +132,6 @@ class Codebase:
             return (self.cpp(path) if language == "cpp" else self.python(path)).symbol_at(line)
         except LimitError:
             return None
-
-    def _is_readable(self, path: str) -> bool:
-        try:
-            self.outline(path)
-        except LimitError:
-            return False
-        return True
 
     def _visible(self, path: str) -> list[tuple[str, Outline]]:
         return self._outlines.get(path, lambda: [(found, self.outline(found)) for found in self.include_closure(path)])
@@ -141,6 +153,7 @@ class Build(Codebase):
         super().__init__(code.snapshot)
         self._located = code._located
         self.unresolved = code.unresolved
+        self.misread = code.misread
         self._defines = Outline(defines)
         self._linked = [TranslationUnit(main, self._defines, self.outline, self.locate)]
         self._words: dict[str, frozenset[str]] = {}

@@ -55,6 +55,8 @@ class Outline:
     """A file without its comments, and the directives in it."""
 
     def __init__(self, source: str) -> None:
+        self.is_garbled = "\0" in source or "\r" in source
+        """As UTF-16 is, and lines that end in CR alone."""
         self.code = strip_comments(source)
         self.directives = list(_directives(self.code))
         self.includes = [

@@ -1,10 +1,10 @@
 import pytest
 
 from bot import api
-from bot.limits import MAX_FOLDER_DEPTH
+from bot.limits import MAX_FILE_BYTES, MAX_FOLDER_DEPTH
 from bot.locations import bundled
 from bot.review.examples import example_files
-from tests.support.repos import opcritic
+from tests.support.repos import opcritic, opcritic_json
 from tests.support.team_rule import SKILL, function, places
 
 FAULTY = function("F", "Unsafe(size);")
@@ -131,3 +131,23 @@ def test_settings_in_utf16_say_so(repo):
     repo.commit({".opcritic.toml": 'language = "zh"\n'.encode("utf-16")})
     done = opcritic("review", cwd=repo.path)
     assert done.returncode == 2 and "UTF-16" in done.stderr
+
+
+@pytest.mark.parametrize("path", ["add/op_host/a.cpp", "tools/a.cpp"])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("int b;\n".encode("utf-16"), "Not UTF-8"),
+        ("// b\rint b;\r", "CR alone"),
+        ("int b;" + " " * MAX_FILE_BYTES, "larger than"),
+    ],
+    ids=["utf-16", "cr", "large"],
+)
+def test_a_misread_header_from_elsewhere_is_named_if_the_code_includes_it(repo, path, content, cause):
+    headers = {"common/inc/a.h": '#include "b.h"\n', "common/inc/b.h": content, "common/inc/unused.h": content}
+    report = reviewed(repo, headers, {path: FAULTY + '#include "a.h"\n'})
+    reused = [opcritic_json("review", "--base", "HEAD^", cwd=repo.path) for _ in range(2)]
+    for each in (report, api.scan(repo.path, path), *reused):
+        [note] = (note for note in each["notes"] if cause in note)
+        assert "common/inc/b.h" in note and "unused" not in note
+        assert (places(each), each["complete"]) == ([(path, 3)], True)
