@@ -121,6 +121,37 @@ def test_a_path_of_absurd_depth_names_nothing(fill):
     assert triaged(fill, f"It is wrong in {'a/' * 5000}b and {'a/' * 140}b.h").places == ()
 
 
+DIVIDES = "The Fill tiling divides by zero on float32 [3, 0]"
+
+
+@pytest.mark.parametrize(
+    ("limit", "report", "note"),
+    [
+        (12, lambda count: f"{DIVIDES} with {', '.join(f'key{at}=1' for at in range(count))}.", "12 attributes"),
+        (20, lambda count: "\n\n".join(f"We ran step {at} of the Fill job." for at in range(count)), "20 sentences"),
+        (195, lambda count: f"{DIVIDES}{' once more' * count}", "2,000 characters"),
+        (100, lambda count: " ".join(f"`symbol_{at}`" for at in range(count)), "100 paths or identifiers"),
+        (100, lambda count: "It fails.\n```\n" + "".join(f"src/f{at}.cpp\n" for at in range(count)), "100 paths"),
+    ],
+    ids=["attributes", "sentences", "characters", "identifiers", "logged-paths"],
+)
+def test_a_limit_is_named_once_it_is_passed(fill, limit, report, note):
+    for count in (limit, limit + 1):
+        assert sum(note in each.en for each in triaged(fill, report(count)).notes) == (count > limit)
+
+
+def test_a_crash_is_found_early_in_a_long_log():
+    log = "Floating point exception\n" + "cleaning up\n" * 300
+    assert parse_issue(f"Fill stops.\n```\n{log}```").sentences[-1] == "Floating point exception"
+
+
+def test_the_reported_commit_is_found_after_many_other_numbers(repo):
+    reported = repo.commit(FILL)
+    fix = repo.commit({TILING: FILL[TILING] + "// mended\n"})
+    addresses = " ".join(f"{0xABCDEF000 + at:x}" for at in range(30))
+    assert [each.id for each in triaged(repo, f"{DIVIDES}.\n\n{addresses} {reported}").later_commits] == [fix]
+
+
 def test_a_fix_after_the_report_is_named_and_does_not_refute_it(repo):
     reported = repo.commit(FILL, date="2026-01-01T00:00:00Z")
     fix = repo.commit({SOURCE: FILL[SOURCE].replace("DT_BOOL", "DT_BOOL, DT_UINT64")}, date="2026-03-01T00:00:00Z")

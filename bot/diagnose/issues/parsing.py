@@ -22,7 +22,6 @@ from bot.operators.dtype_prose import dtypes_mentioned
 MAX_ISSUE_CHARACTERS = 500_000
 MAX_SCRIPTS = 10
 
-_LOG_LINES = 200
 _SIGNAL = re.compile(r"SIG(?:FPE|SEGV|ABRT)|floating.point exception|segmentation fault|core dumped|核心已转储", re.I)
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[\u4e00-\u9fff][?!])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
 _SOFT_BREAK = re.compile(r"(?<=[,，、:：])\s*\n\s*|\n\s*(?=[a-z`(（])")
@@ -61,6 +60,8 @@ class ParsedIssue(NamedTuple):
     """The other code blocks: logs, tracebacks, commands."""
     unchecked_scripts: int = 0
     """How many more there were than the limit."""
+    has_long_sentence: bool = False
+    """One was cut at the limit."""
 
 
 def parse_issue(text: str) -> ParsedIssue:
@@ -82,8 +83,9 @@ def parse_issue(text: str) -> ParsedIssue:
             unchecked_scripts += bool(suffix)
     passages = _passages(tokens)
     statements = dict(_statements(passages))
-    sentences = (words for _, words in _sentences(passages) if not _is_aside(words) and not says_all_is_well(words))
-    logged = (line.strip()[:MAX_SENTENCE_CHARACTERS] for block in output for line in block.split("\n")[-_LOG_LINES:])
+    said = [words for _, words in _sentences(passages)]
+    sentences = (words for words in said if not _is_aside(words) and not says_all_is_well(words))
+    logged = (line.strip()[:MAX_SENTENCE_CHARACTERS] for block in output for line in block.split("\n"))
     return ParsedIssue(
         claims=tuple(text for text, is_claim in statements.items() if is_claim),
         remarks=tuple(text for text, is_claim in statements.items() if not is_claim and not says_all_is_well(text)),
@@ -92,6 +94,7 @@ def parse_issue(text: str) -> ParsedIssue:
         scripts=scripts,
         output="\n".join(output),
         unchecked_scripts=unchecked_scripts,
+        has_long_sentence=any(len(words) == MAX_SENTENCE_CHARACTERS for words in said),
     )
 
 

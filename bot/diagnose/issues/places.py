@@ -47,7 +47,7 @@ class Named(NamedTuple):
     unknown: tuple[str, ...] = ()
     """Paths that no file has, or several."""
     is_cut: bool = False
-    """The text names more paths than are looked up."""
+    """The text names more paths or identifiers than are looked up."""
 
 
 def code_words(text: str) -> list[str]:
@@ -85,15 +85,17 @@ class Finder:
         roots = (self._operators.roots(name.removeprefix("npu_")) for name in calls)
         return tuple(map(Place, regular(next(filter(None, roots), []))))
 
-    def defining(self, text: str) -> tuple[Place, ...]:
+    def defining(self, text: str) -> Named:
         """The source files that use the text's identifiers, for those that only a few files use."""
-        words = [word for word in code_words(text) if len(word) > 5][:MAX_MENTIONS]
+        mentions = [word for word in code_words(text) if len(word) > 5]
+        words = mentions[:MAX_MENTIONS]
         files: dict[str, set[str]] = {word: set() for word in words}
         for match in self._snapshot.search(words):
             if language_of(match.path) in ("cpp", "python") and role_of(match.path) not in ("test", "example"):
                 for word in files.keys() & _WORD.findall(match.text):
                     files[word].add(match.path)
-        return tuple(Place(path) for path in sorted({path for few in files.values() if len(few) <= 3 for path in few}))
+        paths = sorted({path for few in files.values() if len(few) <= 3 for path in few})
+        return Named(tuple(map(Place, paths)), is_cut=len(mentions) > MAX_MENTIONS)
 
     def _file(self, written: str, operators: list[str]) -> str | None:
         # Chinese has no spaces, so the words before a path run into it.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 
 from bot.diagnose.issues.facts import Facts
 from bot.diagnose.issues.inputs import Input, input_in, shapes_in
@@ -23,8 +22,11 @@ _ELSEWHERE = re.compile(r"kernel|infer.?shape", re.IGNORECASE)
 # PyTorch's word first, then the operators' own.
 _AXIS_NAMES = ("dim", "axis", "dims", "axes")
 _MOST_ATTRIBUTES = 12
+_FEW_ATTRIBUTES = Text(
+    f"The probe was given only the first {_MOST_ATTRIBUTES} attributes that the report sets.",
+    f"探针只采用了报告中设置的前 {_MOST_ATTRIBUTES} 个属性。",
+)
 _THE_PROCESS = re.compile(r"进程|程序|\b(?:process|program|interpreter)\b", re.IGNORECASE | re.ASCII)
-_MOST_INPUTS = 12
 _PROBED = ("div-zero", "empty-tensor")
 _STATUS_CODE = re.compile(r"(?<![\w.])(?:[135]61\d{3}|507\d{3}|EZ\d{4}|ACLNN_ERR\w+)", re.ASCII)
 
@@ -40,6 +42,8 @@ def judge_by_probe(text: str, places: Sequence[Place], facts: Facts) -> Claim | 
     if not signs or not (given.shapes or given.is_empty) or root is None:
         return None
     operator = Operator(facts.code, root, facts.settings)
+    if len(given.attributes) > _MOST_ATTRIBUTES:
+        facts.limits_met.append(_FEW_ATTRIBUTES)
     # "int32 and int64 both crash" is true only if each does.
     each_dtype = [given._replace(dtypes=frozenset({dtype})) for dtype in sorted(given.dtypes)] or [given]
     shown = [_confirmed(text, operator, each, signs, facts) for each in each_dtype]
@@ -87,7 +91,7 @@ def _signs(text: str, report: str) -> list[_Sign]:
 
 def _confirmed(text: str, operator: Operator, given: Input, signs: Sequence[_Sign], facts: Facts) -> Claim | None:
     inputs = (shaped for filled in _filled_in(given, facts) for shaped in _shaped(operator, filled))
-    runs = (run for each in islice(inputs, _MOST_INPUTS) for run in _runs(operator, each)[0])
+    runs = (run for each in inputs for run in _runs(operator, each)[0])
     return next(filter(None, (sign(text, run) for run in runs for sign in signs)), None)
 
 

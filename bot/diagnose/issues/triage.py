@@ -38,6 +38,10 @@ _MAYBE_FIXED = Text(
     "It is not so at this commit, but later commits than the report touch this code, and may have fixed it.",
     "在此提交上并非如此，但报告之后有提交改动过相关代码，问题可能已被修复。",
 )
+_FEW_SENTENCES = Text(
+    f"Past the first {MAX_CLAIMS} sentences, one that names no fault itself may not have been held against the code.",
+    f"前 {MAX_CLAIMS} 句之后，本身未指出问题的语句可能未与代码核对。",
+)
 
 
 def triage(
@@ -52,10 +56,9 @@ def triage(
     issue, commit = parse_issue(text), repository.commit(revision)
     snapshot, scripts = repository.snapshot(commit), MemorySnapshot(issue.scripts)
     finder = Finder(snapshot)
-    named = finder.named_in(issue.prose)
+    named = _named(issue, finder)
     pasted = "\n".join(issue.scripts.values())
-    places = named.places or finder.named_in(issue.output).places or finder.defining(issue.prose)
-    places = places or finder.called_in(pasted)
+    places = named.places or finder.called_in(pasted)
     paths = [path for path in dict.fromkeys(place.path for place in places) if _is_small(snapshot, path)][:MAX_PLACES]
 
     in_code = scan(snapshot, paths, options) if paths else Report()
@@ -75,12 +78,17 @@ def triage(
     if not any(claim.verdict == "confirmed" for claim in claims):
         remarks = (judge(remark, _places_of(remark, finder, paths), facts) for remark in issue.remarks[:MAX_CLAIMS])
         claims += islice((remark for remark in remarks if remark.verdict != "unverified"), 1)
+        if len(issue.remarks) > MAX_CLAIMS:
+            facts.limits_met.append(_FEW_SENTENCES)
     if all(claim.verdict == "unverified" for claim in claims):
         passages = (judge(passage, _places_of(passage, finder, paths), facts) for passage in _passages(issue))
         if whole := next((passage for passage in passages if passage.verdict == "confirmed"), None):
             claims = [whole, *(claim for claim in claims if claim.text not in whole.text)]
+        if len(issue.sentences) > MAX_CLAIMS:
+            facts.limits_met.append(_FEW_SENTENCES)
     cited = [place.path for claim in claims for place in claim.evidence if place.path not in issue.scripts]
     later = _later_commits(repository, commit, [*paths, *cited], issue, opened) if paths else []
+    gaps = (*facts.limits_met, *in_scripts.gaps, *in_code.gaps)
     result = Triage(
         commit=commit,
         language=options.language or rulebook.settings.language or language_written(*issue.prose.partition("\n")[::2]),
@@ -89,7 +97,7 @@ def triage(
         scripts=tuple(issue.scripts),
         findings=(*in_scripts.findings, *in_code.findings),
         later_commits=tuple(later),
-        notes=(*_notes(issue, claims, named, places, paths), *in_code.notes, *in_code.gaps),
+        notes=(*_notes(issue, claims, named, places, paths), *in_code.notes, *dict.fromkeys(gaps)),
         problems=(*in_scripts.problems, *in_code.problems),
     )
     if model:
@@ -97,6 +105,16 @@ def triage(
 
         result = consult(result, text, facts, repository, model)
     return replace(result, claims=tuple(_allowing_for(later, commit, repository, claim) for claim in result.claims))
+
+
+def _named(issue: ParsedIssue, finder: Finder) -> Named:
+    """The places that the prose names, or else the logs, or else those that use the prose's identifiers."""
+    named = finder.named_in(issue.prose)
+    for find, text in ((finder.named_in, issue.output), (finder.defining, issue.prose)):
+        if not named.places:
+            found = find(text)
+            named = named._replace(places=found.places, is_cut=named.is_cut or found.is_cut)
+    return named
 
 
 def _passages(issue: ParsedIssue) -> Iterator[str]:
@@ -122,7 +140,7 @@ def _later_commits(
     repository: Repository, commit: str, paths: Sequence[str], issue: ParsedIssue, opened: datetime | None
 ) -> list[Commit]:
     """After the commit that the issue names, or else after it was filed, or else after the one that is read."""
-    hashes = _HASH.findall(f"{issue.prose}\n{issue.output}")[:MAX_CLAIMS]
+    hashes = dict.fromkeys(_HASH.findall(f"{issue.prose}\n{issue.output}"))
     tip = repository.commit(repository.default_branch())
     if reported := next(filter(None, map(repository.find_commit, hashes)), None):
         return commits_in(repository, tip, commit, f"^{reported}", paths=paths)
@@ -147,8 +165,16 @@ def _notes(
     if issue.unchecked_scripts:
         yield Text(f"Only the first {MAX_SCRIPTS} scripts were checked.", f"只检查了前 {MAX_SCRIPTS} 段脚本。")
     if named.is_cut:
-        yield Text(f"Only the first {MAX_MENTIONS} paths were looked up.", f"只查找了前 {MAX_MENTIONS} 个路径。")
-    if unknown := ", ".join(map(code, named.unknown[:MAX_PLACES])):
+        yield Text(
+            f"Only the first {MAX_MENTIONS} paths or identifiers were looked up.",
+            f"只查找了前 {MAX_MENTIONS} 个路径或标识符。",
+        )
+    if issue.has_long_sentence:
+        yield Text(
+            f"Only the first {MAX_SENTENCE_CHARACTERS:,} characters of a sentence were read.",
+            f"每句话只读取了前 {MAX_SENTENCE_CHARACTERS:,} 个字符。",
+        )
+    if unknown := ", ".join([*map(code, named.unknown[:MAX_PLACES]), *["…"] * (len(named.unknown) > MAX_PLACES)]):
         yield Text(
             f"Not the name of exactly one file at this commit: {unknown}.", f"在此提交上无法唯一确定文件：{unknown}。"
         )
