@@ -328,3 +328,15 @@ def test_places_that_are_not_looked_up_are_named(repo):
     steps = "".join(f"def step{number}():\n    step{number + 1}()\n\n\n" for number in range(30))
     history(repo, {"README.md": "Steps.\n"}, {"steps.py": f"{steps}step0()\n"})
     assert any("first 20 places" in note for note in notes(repo, failed_build(repo, (PYTEST[0], "steps.py"))))
+
+
+@pytest.mark.parametrize(
+    ("logged", "last", "is_said"),
+    [(50, "", False), (51, "", True), (51, "src/main.cpp:3:5: error: 'x' was not declared in this scope\n", False)],
+)
+def test_logged_errors_that_were_passed_over_are_named_unless_the_compiler_failed(repo, logged, last, is_said):
+    history(repo, START, ONE_LINE)
+    log = "".join(f"[ERROR] step {at} went wrong\n" for at in range(logged)) + last
+    with Repository(repo.path) as repository:
+        notes = explain_build(between(repository, "main", "topic"), [Log("job", [log.encode()])]).notes
+    assert any("first 50 of each kind" in note.en for note in notes) == is_said

@@ -11,7 +11,7 @@ from bot.diagnose.builds.culprits import MAX_DEFINITIONS_TRACED
 from bot.diagnose.builds.locating import MAX_SITES, locate
 from bot.diagnose.builds.result import BuildDiagnosis, Cause
 from bot.diagnose.logs.failure import Failure, Site
-from bot.diagnose.logs.reader import MAX_ERRORS_READ, MAX_INDEPENDENT_ERRORS, Reading, read_log
+from bot.diagnose.logs.reader import MAX_ERRORS_READ, MAX_INDEPENDENT_ERRORS, MAX_WEAK_ERRORS_KEPT, Reading, read_log
 from bot.errors import InputError, LimitError, UnreadableError
 from bot.text import Language, Text, code
 
@@ -25,6 +25,11 @@ _FEW_SITES = Text(
 _FEW_DEFINITIONS = Text(
     f"Only {MAX_DEFINITIONS_TRACED} of the definitions behind an error were traced, so other commits may have a part.",
     f"每个错误只追溯了 {MAX_DEFINITIONS_TRACED} 处相关定义，其他提交也可能与之有关。",
+)
+_SKIMMED = Text(
+    f"Of the messages that a passing job may log too, only a log's first {MAX_WEAK_ERRORS_KEPT} of each kind were "
+    "read. A later one may explain the failure.",
+    f"对于任务通过时也可能出现的报错，每份日志每类只读取了前 {MAX_WEAK_ERRORS_KEPT} 条，失败原因也可能在其后的报错中。",
 )
 
 
@@ -51,6 +56,7 @@ def explain_build(
         notes=(
             *(_no_error_in(job) for job, reading in readings if not reading.errors),
             *(_too_many_errors_in(job) for job, reading in readings if reading.is_cut),
+            *[_SKIMMED] * any(reading.is_skimmed for _, reading in readings),
             *[_FEW_SITES] * any(len(set(failure.sites)) > MAX_SITES for failure in judged),
             *[_FEW_DEFINITIONS] * judge.quota.is_exceeded,
             *(Text(f"Left out: {refusal}.", f"已跳过：{refusal}。") for refusal in refusals),

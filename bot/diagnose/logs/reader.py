@@ -60,18 +60,24 @@ class Reading(NamedTuple):
     set_aside: int
     is_cut: bool = False
     """The log has more errors than the limits let through."""
+    is_skimmed: bool = False
+    """Logged errors that may have explained the failure were passed over."""
 
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
     """Raises InputError for a log that is empty, binary or too large."""
-    failures = list(islice(_failures(chunks), MAX_ERRORS_READ))
+    weak_seen = dict.fromkeys(_WEAK_KINDS_BY_WORTH, 0)
+    failures = list(islice(_failures(chunks, weak_seen), MAX_ERRORS_READ))
     errors = [_explained(error, failures) for error in _independent(failures) or _best_of_the_weak(failures)]
     is_cut = len(failures) == MAX_ERRORS_READ or len(errors) > MAX_INDEPENDENT_ERRORS
-    return Reading(tuple(map(_presentable, errors[:MAX_INDEPENDENT_ERRORS])), len(failures) - len(errors), is_cut)
+    # A compiler's error stands whatever else was logged.
+    rests_on_weak = any(error.weak or error.kind in ("test", "device") for error in errors)
+    is_skimmed = rests_on_weak and max(weak_seen.values()) > MAX_WEAK_ERRORS_KEPT
+    shown = tuple(map(_presentable, errors[:MAX_INDEPENDENT_ERRORS]))
+    return Reading(shown, len(failures) - len(errors), is_cut, is_skimmed)
 
 
-def _failures(chunks: Iterable[bytes]) -> Iterator[Failure]:
-    weak_seen = dict.fromkeys(_WEAK_KINDS_BY_WORTH, 0)
+def _failures(chunks: Iterable[bytes], weak_seen: dict[Kind, int]) -> Iterator[Failure]:
     markers, recognisers = {*_MARKERS, *_LOG_LEVEL_MARKERS}, list(_RECOGNISERS)
     for spot in spots(chunks, markers):
         found = ((at, failure) for at, recognise in enumerate(recognisers) if (failure := recognise(spot)))
