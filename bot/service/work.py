@@ -30,6 +30,7 @@ from bot.forges.pull_requests import OpenIssue, OpenPullRequest, cloned, fetched
 from bot.gate.facts import Facts, gather
 from bot.history.tasks import Task, run_task
 from bot.jobs.causes import may_pass
+from bot.limits import MAX_FOCUS_CHARACTERS
 from bot.patterns import path_matches
 from bot.render.markdown import Page, replies
 from bot.review.fixing import ask_for_fix
@@ -41,7 +42,6 @@ from bot.review.summary import language_written
 _SEPARATED = re.compile(r'"([^"]+)"|`([^`]+)`|“([^”]+)”|([^\s,，、;；]+)')
 _PATH_LIKE = re.compile(r"[\w.*-]*[/*][\w./*-]*|[\w-]+\.\w+", re.ASCII)
 _MOST_NAMES = 100
-_MOST_FOCUS_CHARACTERS = 2_000
 _NO_CAP = 10**6
 
 
@@ -68,12 +68,12 @@ class Work:
             skills, paths = _scope(names[:_MOST_NAMES], rulebook)
             unknown, focus = [path for path in paths if not _touches(opened.change, path)], ""
             if not all(map(_PATH_LIKE.fullmatch, unknown)):
-                skills, paths, focus = (), (), words[:_MOST_FOCUS_CHARACTERS]
+                skills, paths, focus = (), (), words
             elif len(names) > _MOST_NAMES:
                 return replies.too_many_names(page, _MOST_NAMES)
             elif unknown:
                 return replies.unknown_scope(page, unknown[0])
-            options = replace(self.options, skills=skills, paths=paths, focus=focus)
+            options = replace(self.options, skills=skills, paths=paths, focus=focus[:MAX_FOCUS_CHARACTERS])
             full = command.verb == "full"
             model = self.model.model_copy(update={"cache": False}) if self.model and full else self.model
             report = review(opened.change, options, model, None if skills else rulebook)

@@ -60,6 +60,9 @@ def test_plain_words_are_a_focus_and_a_mention_is_a_question(gitcode, tmp_path):
         assert (len(gitcode.replies(number)), len(gitcode.summaries(number))) == (2, 1)
         assert "请重点看一下 UB 是否越界" in json.dumps(model.seen("review")[0].body, ensure_ascii=False)
 
+        assert "first 2,000 characters" in ask(gitcode, number, AUTHOR, f"/review {'请看边界 ' * 400}最后一句")
+        assert "最后一句" not in json.dumps([seen.body for seen in model.seen("review")], ensure_ascii=False)
+
 
 def test_a_patch_is_shown_only_if_it_passes_the_checks(gitcode, tmp_path):
     def source(line):

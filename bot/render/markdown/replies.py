@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bot.findings import Evidence, Finding
+from bot.limits import MAX_FOCUS_CHARACTERS
 from bot.render.markdown.finding import headline, suggested_code
 from bot.render.markdown.inert import code_span, table
 from bot.render.markdown.page import Page, Section
@@ -133,6 +134,11 @@ def too_many_names(page: Page, limit: int) -> str:
 
 def focus(page: Page, words: str, has_model: bool) -> str:
     shown = code_span(words[:200])
+    if has_model and len(words) > MAX_FOCUS_CHARACTERS:
+        return page.own(
+            f"The model was asked to focus on {shown}, and got only the first {MAX_FOCUS_CHARACTERS:,} characters.",
+            f"已要求模型重点关注 {shown}，但只传入了前 {MAX_FOCUS_CHARACTERS:,} 个字符。",
+        )
     if has_model:
         return page.own(f"The model was asked to focus on {shown}.", f"已要求模型重点关注 {shown}。")
     return page.own(
