@@ -1,6 +1,7 @@
 """What a review can say about code."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -45,6 +46,16 @@ class Evidence(NamedTuple):
     path: str
     line: int
     note: Text
+
+
+def counting_the_rest(shown: Iterable[Evidence], total: int) -> tuple[Evidence, ...]:
+    """The first of `total` places with one fault. The last says how many are not shown."""
+    places = tuple(shown)
+    if not places or (more := total - len(places)) <= 0:
+        return places
+    note = places[-1].note
+    counted = Text(f"{note.en} (and {more} more)", f"{note.zh}（另有 {more} 处）")
+    return (*places[:-1], places[-1]._replace(note=counted))
 
 
 class Anchor(NamedTuple):

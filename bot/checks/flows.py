@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from bot.checks.rule import Gap, SourceFile
-from bot.findings import Basis, Evidence
+from bot.findings import Basis, Evidence, counting_the_rest
 from bot.flow.analysis import Analysis
 from bot.flow.events import Event
 from bot.flow.sites import Site
@@ -54,7 +54,8 @@ def other_sites(first: Site, sites: Sequence[Site]) -> tuple[Evidence, ...]:
     by_line = {(site.path, site.line): site for site in reversed(sites)}
     by_line.pop((first.path, first.line), None)
     chosen = [by_line[place] for place in sorted(by_line)][:_MOST_OTHER_SITES]
-    return tuple(site.evidence(Text(f"Likewise {code(site.text)}", f"{code(site.text)} 同理")) for site in chosen)
+    shown = (site.evidence(Text(f"Likewise {code(site.text)}", f"{code(site.text)} 同理")) for site in chosen)
+    return counting_the_rest(shown, len(by_line))
 
 
 def origin_of(term: Term, told: Site) -> tuple[Evidence, ...]:

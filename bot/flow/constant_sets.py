@@ -26,8 +26,10 @@ class Arm(NamedTuple):
 
 
 class ConstantSets:
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, too_varied: set[Term] | None = None) -> None:
+        """`too_varied` collects the terms that are given up on for their number of values."""
         self._facts = facts
+        self._too_varied = set() if too_varied is None else too_varied
         self._known: dict[Term, Constants] = {}
 
     def of(self, term: Term) -> Constants:
@@ -44,6 +46,7 @@ class ConstantSets:
         if term.op == "choice":
             return frozenset().union(*sets)
         if len(sets) == 2 and len(sets[0]) * len(sets[1]) > MAX_CONSTANTS:
+            self._too_varied.add(term)
             return None
         operation = OPERATIONS.get(term.op, lambda value: value)
         results = {fitted(operation(*map(exactly, given)), term.kind).point for given in product(*sets)}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from bot.flow.analysis import Analysis, per_analysis
@@ -35,6 +35,8 @@ class KeySetting:
     """In the operator's own code, where the event may be in a shared base class."""
     parts: tuple[Term, ...]
     """The key, or its template arguments."""
+    too_varied: set[Term] = field(default_factory=set)
+    """The terms of the key that have turned out to take too many values to list."""
 
     @property
     def path(self) -> str:
@@ -50,7 +52,7 @@ class KeySetting:
 
     @cached_property
     def values(self) -> list[Constants]:
-        return list(map(ConstantSets(self.facts).of, self.parts))
+        return list(map(ConstantSets(self.facts, self.too_varied).of, self.parts))
 
     @cached_property
     def keys(self) -> frozenset[int]:

@@ -11,7 +11,7 @@ from bot.checks.kernels.launched import unless_cleared
 from bot.checks.kernels.queues import Misuse, misuses
 from bot.checks.kernels.walking import KERNEL_ROLES
 from bot.checks.rule import Defect, FileRule, SourceFile
-from bot.findings import Evidence
+from bot.findings import Evidence, counting_the_rest
 from bot.syntax.nodes import line
 from bot.text import Text, code
 
@@ -34,7 +34,8 @@ def _defect(path: str, misuse: Misuse, *others: Misuse) -> Defect:
         if earlier.taken
         else []
     )
-    again = (Evidence(path, line(other.at), Text("the same here", "此处存在同样的问题")) for other in others[:5])
+    same = Text("the same here", "此处存在同样的问题")
+    again = counting_the_rest((Evidence(path, line(other.at), same) for other in others[:5]), len(others))
     return Defect(
         path=path,
         line=line(misuse.at),

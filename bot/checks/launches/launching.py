@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bot.checks.probe.running import TILING_ROLES, has_tiling
 from bot.checks.rule import Answer, Defect, Gap, OperatorRule
-from bot.findings import Category, Evidence, Priority
+from bot.findings import Category, Evidence, Priority, counting_the_rest
 from bot.operators.operator import Operator
 from bot.text import Text, code
 
@@ -118,5 +118,6 @@ def _evidence(witness: "Witness") -> Iterator[Evidence]:
     # The outermost caller is the entry function itself.
     for caller in witness.fault.callers[1:][-1:]:
         yield Evidence(caller.path, caller.place.line, Text("called from here", "从此处调用"))
-    for other in witness.others[:_MAX_OTHER_LINES]:
-        yield Evidence(other.place.path, other.place.line, Text("the same happens here", "此处存在同样的问题"))
+    same = Text("the same happens here", "此处存在同样的问题")
+    shown = (Evidence(other.place.path, other.place.line, same) for other in witness.others[:_MAX_OTHER_LINES])
+    yield from counting_the_rest(shown, len(witness.others))

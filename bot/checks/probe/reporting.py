@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from bot.checks.rule import Defect
-from bot.findings import Category, Evidence, Priority
+from bot.findings import Category, Evidence, Priority, counting_the_rest
 from bot.text import Text, code
 
 if TYPE_CHECKING:
@@ -160,10 +160,11 @@ def _other_sites(witness: "Witness") -> list[Evidence]:
         (other.trouble.place, code(described_input(witness.entry, other.probe.case)))
         for other in witness.others[:_MAX_OTHER_SITES]
     )
-    return [
+    shown = (
         evidence_at(place, Text(f"the same happens here for {given}", f"输入 {given} 时此处同样出错"))
         for place, given in inputs
-    ]
+    )
+    return list(counting_the_rest(shown, len(witness.others)))
 
 
 def _sibling_words(witness: "Witness", sibling: "Sibling") -> tuple[Text, Evidence]:

@@ -51,18 +51,11 @@ def probe_rule(
     def check(operator: Operator) -> Iterator[Answer]:
         if not has_tiling(operator):
             return
-        from bot.probe.findings.investigation import entries_left_out, investigations
+        from bot.probe.findings.investigation import investigations
         from bot.probe.findings.results import scan_result
         from bot.probe.findings.witness import witnesses
 
-        if left_out := entries_left_out(operator):
-            name = code(operator.root)
-            yield Gap(
-                Text(
-                    f"The tiling code in {name} serves other operators, of which {left_out} more were not run.",
-                    f"{name} 中的 tiling 代码供其他算子使用，其中另有 {left_out} 个未运行。",
-                )
-            )
+        yield from _users_left_out(operator)
         for investigation in investigations(operator):
             yield scan_result(investigation)
             yield from _covered(investigation, kind)
@@ -80,6 +73,7 @@ def probe_rule(
         from bot.probe.findings.comparison import comparisons
         from bot.probe.findings.results import review_gaps, review_result
 
+        yield from _users_left_out(head)
         for comparison in comparisons(base, head):
             found = comparison.introduced(kind)
             yield (result := review_result(comparison))
@@ -97,6 +91,19 @@ def probe_rule(
         check=check,
         compare=compare,
     )
+
+
+def _users_left_out(operator: Operator) -> Iterator[Gap]:
+    from bot.probe.findings.investigation import entries_left_out
+
+    if left_out := entries_left_out(operator):
+        name = code(operator.root)
+        yield Gap(
+            Text(
+                f"The tiling code in {name} serves other operators, of which {left_out} more were not run.",
+                f"{name} 中的 tiling 代码供其他算子使用，其中另有 {left_out} 个未运行。",
+            )
+        )
 
 
 def _covered(investigation: "Investigation", kind: "Kind") -> Iterator[Covered]:

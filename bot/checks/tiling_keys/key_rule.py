@@ -58,7 +58,7 @@ def _by_proof(defect: Defect) -> Defect:
 
 def _gaps(operator: Operator) -> Iterator[Gap]:
     settings = (*key_settings(operator), *templated_keys(operator))
-    if settings and budget_of(settings[0].analysis).left < 0:
+    if any(setting.too_varied for setting in settings) or (settings and budget_of(settings[0].analysis).left < 0):
         name = code(operator.root)
         yield Gap(
             Text(

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from bot.cpp.machine import Place
@@ -180,22 +179,28 @@ def _explained(outcome: Outcome | None) -> Text:
     return Text(f"no input was found that it accepts ({cause.en})", f"未找到它能接受的输入（{cause.zh}）")
 
 
-@operator_fact
 def probed_entries(operator: Operator) -> list[TilingEntry]:
+    return _chosen_entries(operator)[0]
+
+
+def entries_left_out(operator: Operator) -> int:
+    """How many more operators use the tiling code in this folder than are run through it."""
+    return _chosen_entries(operator)[1]
+
+
+@operator_fact
+def _chosen_entries(operator: Operator) -> tuple[list[TilingEntry], int]:
     """Tiling code that serves other operators is run through a few of them. They also run it for themselves."""
     entries = tiling_entries(operator)
     own = [entry for entry in entries if entry.operator is operator]
     borrowed = [entry for entry in entries if entry.operator is not operator]
-    if not entries:
-        borrowed = [entry for user in including(operator)[:MAX_BORROWED_ENTRIES] for entry in tiling_entries(user)]
+    users = [] if entries else including(operator)
+    borrowed += [entry for user in users[:MAX_BORROWED_ENTRIES] for entry in tiling_entries(user)]
     # Entries that share their tiling function differ less than others.
     by_function = {entry.function_name: entry for entry in reversed(borrowed)}
-    return [*own, *islice(dict.fromkeys([*reversed(by_function.values()), *borrowed]), MAX_BORROWED_ENTRIES)]
-
-
-def entries_left_out(operator: Operator) -> int:
-    """How many more operators have their tiling registered in this folder than are run through it."""
-    return max(len(tiling_entries(operator)) - len(probed_entries(operator)), 0)
+    ranked = list(dict.fromkeys([*reversed(by_function.values()), *borrowed]))
+    left_out = len(ranked[MAX_BORROWED_ENTRIES:]) + len(users[MAX_BORROWED_ENTRIES:])
+    return [*own, *ranked[:MAX_BORROWED_ENTRIES]], left_out
 
 
 @operator_fact
