@@ -204,3 +204,14 @@ def test_a_load_of_no_elements_races_with_nothing(count, expected):
     body = f"""auto s = scratch.Get<float>(); auto* at = (__ubuf__ float*)s.GetPhyAddr(); Reg::RegTensor<float> v;
         __VEC_SCOPE__ {{ Reg::UnalignReg u; Reg::DataCopyUnAlign(v, u, at, {count}); }} DataCopy(s, xGm, 64);"""
     assert kinds(faults(body + TILES, chip="ascend950")) == expected
+
+
+def test_a_race_is_found_however_much_work_lies_between_its_two_calls():
+    work = "Abs(s[512], s[512], 64);" * 100
+    body = f"auto s = scratch.Get<float>(); Abs(s[64], s, 64); {work} DataCopy(s, xGm, 64);"
+    assert kinds(faults(body + TILES, chip="ascend950")) == {"pipe race"}
+
+
+def test_numbers_that_wrap_on_purpose_hide_no_narrow_count():
+    hashes = "".join(f"uint32_t hash{n} = 2654435761u; hash{n} *= {n + 1000}u;\n" for n in range(5))
+    assert "truncated" in kinds(faults(hashes + edited(TILES, "uint32_t count", "uint8_t count")))

@@ -4,8 +4,8 @@ Each pipe has a vector clock: how much of every pipe's work is known to be done 
 compiler orders the scalar pipe against the others, and the vector pipe against itself.
 """
 
-from collections import deque
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from bot.probe.kernel.events import PIPES, Barrier, Buffer, Flag, Handover, Memory, Operation, Pipe, Skip
@@ -15,7 +15,6 @@ from bot.probe.kernel.launch import CoreRun, Launch
 from bot.text import Text, code
 
 Clock = dict[Pipe, int]
-_HISTORY = 48
 _REGISTER_BYTES = 256
 
 
@@ -25,6 +24,9 @@ class _Touch(NamedTuple):
     memory: Memory
     footprint: Footprint
     is_write: bool
+
+
+_History = dict[Memory, list[_Touch]]
 
 
 class _Clocks:
@@ -64,7 +66,7 @@ def pipe_races(launch: Launch) -> Iterator[Fault]:
 
 def _races(core: CoreRun) -> Iterator[tuple[_Touch, _Touch]]:
     clocks = _Clocks()
-    history: dict[Pipe, deque[_Touch]] = {pipe: deque(maxlen=_HISTORY) for pipe in ("V", "MTE2", "MTE3")}
+    history: dict[Pipe, _History] = {pipe: {} for pipe in ("V", "MTE2", "MTE3")}
     for event in core.events:
         if type(event) is Handover:
             (clocks.release if event.is_release else clocks.acquire)(event.pipe, event.token)
@@ -77,17 +79,24 @@ def _races(core: CoreRun) -> Iterator[tuple[_Touch, _Touch]]:
             clock = clocks.issued(event.pipe)
             clock[event.pipe] += 1
             touches = list(_touches(event, clock[event.pipe]))
-            for pipe, recent in history.items():
-                for earlier in reversed(recent) if pipe != event.pipe else ():
-                    if earlier.time <= clock[pipe]:
-                        break
-                    if event.pipe == "S":
-                        if any(access.memory is earlier.memory for access in (*event.reads, *event.writes)):
-                            clocks.merge(clock, clocks.of[pipe])
-                    elif later := next((touch for touch in touches if _conflict(earlier, touch)), None):
+            for pipe, touched in history.items():
+                pending = _pending(touched, event, clock[pipe]) if pipe != event.pipe else []
+                if pending and event.pipe == "S":
+                    clocks.merge(clock, clocks.of[pipe])
+                    continue
+                for earlier in pending:
+                    if later := next((touch for touch in touches if _conflict(earlier, touch)), None):
                         yield earlier, later
-            if event.pipe in history:
-                history[event.pipe] += touches
+            for touch in touches if event.pipe in history else ():
+                history[event.pipe].setdefault(touch.memory, []).append(touch)
+
+
+def _pending(history: _History, operation: Operation, done: int) -> list[_Touch]:
+    """A pipe's touches of the operation's memories since the time `done`, the latest first."""
+    memories = dict.fromkeys(access.memory for access in (*operation.writes, *operation.reads))
+    own = (reversed(history[memory]) for memory in memories if memory in history)
+    pending = (touch for touches in own for touch in takewhile(lambda touch: touch.time > done, touches))
+    return sorted(pending, key=lambda touch: -touch.time)
 
 
 def _touches(operation: Operation, time: int) -> Iterator[_Touch]:

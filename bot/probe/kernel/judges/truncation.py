@@ -8,7 +8,6 @@ from bot.probe.kernel.judges.faults import Fault
 from bot.probe.kernel.launch import CoreRun, Launch, Launcher
 from bot.text import Text, code
 
-_MAX_SUSPECTS = 3
 _SMALL = 1 << 16
 _FAR = 1 << 31
 
@@ -16,7 +15,7 @@ _FAR = 1 << 31
 def truncations(launcher: Launcher, launch: Launch) -> Iterator[Fault]:
     """Hashes and random numbers wrap on purpose, so a wrap counts only if a run with unbounded integers differs."""
     for core in reversed(launch.cores):
-        suspects = list(filter(_loses_bits, core.wraps))[:_MAX_SUSPECTS]
+        suspects = list(filter(_loses_bits, core.wraps))
         if not suspects:
             continue
         exact = launcher.run(core.index, with_bodies=core.is_detailed, exact=True)
