@@ -13,6 +13,7 @@ from bot.change.snapshot import MemorySnapshot
 from bot.change.trees import GitSnapshot
 from bot.errors import InputError, LimitError, UnreadableError
 from bot.limits import MAX_PATCH_BYTES
+from bot.syntax.languages import language_of
 
 
 def between(repository: Repository, base: str, head: str, title: str = "", description: str = "") -> Change:
@@ -40,15 +41,9 @@ def uncommitted(repository: Repository, base: str | None = None, staged: bool = 
         return _from_nothing(repository, head)
     target = base or ("HEAD" if staged else repository.default_branch())
     change = _towards(repository, target, repository.commit("HEAD"), head)
-    if base or staged:
+    if target != "HEAD" or base or staged:
         return change
-    if target != "HEAD":
-        # Edits to tracked files are a developer's, whose shallow clone of the default branch looks just the same.
-        if any(file.status != "added" for file in change.files) or not _is_its_own_target(repository, target, "HEAD"):
-            return change
-        if not change.files:
-            raise _only_branch(repository, target)
-    elif not _has_work_in_progress(repository, change):
+    if not _has_work_in_progress(repository, change):
         raise _no_target(repository)
     return replace(change, target_unknown=True)
 
@@ -58,9 +53,22 @@ def target_branch(repository: Repository, head: str) -> str:
     target = repository.default_branch()
     if target == "HEAD" and repository.commit(head) == repository.commit(target):
         raise _no_target(repository)
-    if _is_its_own_target(repository, target, head):
-        raise _only_branch(repository, target)
     return target
+
+
+def unless_its_own_target(repository: Repository, change: Change, head: str) -> Change:
+    """For a review against the default branch, which must not pass for having compared that branch with itself."""
+    # A developer's shallow clone looks just like CI's, but for the edits and the new code in it.
+    if any(file.status != "added" or language_of(file.path) in ("cpp", "python", "markdown") for file in change.files):
+        return change
+    if not _is_its_own_target(repository, head):
+        return change
+    if not change.files:
+        raise InputError(
+            f"{repository.path} is a clone of one branch, so that branch would be compared with itself: "
+            "fetch the target branch with its history, and name it with --base"
+        )
+    return replace(change, target_unknown=True)
 
 
 def from_patch(patch: bytes, source: str, repository: Repository | None = None, base: str | None = None) -> Change:
@@ -86,17 +94,11 @@ def _has_work_in_progress(repository: Repository, change: Change) -> bool:
     return any(file.status != "added" or not is_clone for file in change.files)
 
 
-def _is_its_own_target(repository: Repository, target: str, head: str) -> bool:
+def _is_its_own_target(repository: Repository, head: str) -> bool:
     """A pull request may come from a fork's `main`, so in CI the name of the only branch proves nothing."""
-    is_same = repository.commit(head) == repository.commit(target)
+    commit = repository.find_commit(head)
+    is_same = commit is not None and commit == repository.commit(repository.default_branch())
     return is_same and repository.has_one_branch() and repository.is_narrow_clone()
-
-
-def _only_branch(repository: Repository, target: str) -> InputError:
-    return InputError(
-        f"{repository.path} is a clone of one branch, so {target} would be compared with itself: "
-        "fetch the target branch with its history, and name it with --base"
-    )
 
 
 def _no_target(repository: Repository) -> InputError:

@@ -135,8 +135,9 @@ def _whole_files(files: list[str], staged: Change, options: Options) -> Report:
 
 def _local_change(repository: Repository, base: str | None, head: str | None, staged: bool) -> Change:
     if head or not repository.has_working_tree:
-        return sources.between(repository, base or sources.target_branch(repository, head or "HEAD"), head or "HEAD")
-    change = sources.uncommitted(repository, base, staged)
-    # The target's settings apply, but broken ones on the user's own disk are theirs to mend now.
-    repository_settings(change.head)
-    return change
+        change = sources.between(repository, base or sources.target_branch(repository, head or "HEAD"), head or "HEAD")
+    else:
+        change = sources.uncommitted(repository, base, staged)
+        # The target's settings apply, but broken ones on the user's own disk are theirs to mend now.
+        repository_settings(change.head)
+    return change if base or staged else sources.unless_its_own_target(repository, change, head or "HEAD")

@@ -122,14 +122,19 @@ def test_a_file_that_ci_leaves_does_not_pass_an_only_branch_named_main(clone_of_
     assert "--base" in opcritic_json("review", cwd=clone_of_a_forks_main, status=3)["problems"][0]
 
 
-def test_a_developer_works_in_a_narrow_clone_of_main(topic, clone_of_a_forks_main):
+def test_a_developer_works_in_a_narrow_clone_of_main(clone_of_a_forks_main):
     clone = clone_of_a_forks_main
     (clone / "a.cpp").write_text(FAULTY + function("G", "Unsafe(1);"))
     assert places(opcritic_json("review", cwd=clone)) == [("a.cpp", 7)]
     (clone / "a.cpp").write_text(FAULTY)
-    topic.git("-C", str(clone), "switch", "--quiet", "--create", "work")
     (clone / "b.cpp").write_text(function("H", "Unsafe(2);"))
     assert places(opcritic_json("review", cwd=clone)) == [("b.cpp", 3)]
+
+
+def test_a_failed_build_of_main_is_explained_in_a_narrow_clone(clone_of_a_forks_main, tmp_path):
+    (log := tmp_path / "build.log").write_text("a.cpp:3:5: error: 'Unsafe' was not declared in this scope\n")
+    done = opcritic("ci", "--log", str(log), cwd=clone_of_a_forks_main)
+    assert done.returncode == 0 and "a.cpp:3" in done.stdout
 
 
 def test_work_in_progress_needs_no_default_branch_and_no_work_is_said(topic):
