@@ -15,6 +15,7 @@ from bot.change.model import Change
 from bot.change.snapshot import is_within
 from bot.errors import LimitError, UnreadableError
 from bot.findings import Finding, Withheld
+from bot.limits import MAX_FOCUS_CHARACTERS
 from bot.operators.definition import definition_of
 from bot.operators.operator import Operator
 from bot.operators.signature import Ports, Signature
@@ -48,6 +49,7 @@ def briefing(batch: Batch, report: Report, change: Change, workspace: Workspace,
         "checklists": checklists_for(batch, workspace, has_tools),
         "description": description_of(change),
         "focus": workspace.focus,
+        "longest_focus": MAX_FOCUS_CHARACTERS,
         "folder": batch.folder,
         "outline": outline_of(batch.folder, workspace, batch.paths),
         "elsewhere": elsewhere if batch.folder else [],

@@ -121,8 +121,14 @@ def _with_named_shapes(entry: TilingEntry, case: Case, named: dict[int, list[str
     return case
 
 
+def _bounded(typed: str) -> str:
+    if len(typed) > _MAX_TYPED:
+        raise InputError(f"{typed[:60]!r} goes on past the limit of {_MAX_TYPED:,} characters")
+    return typed
+
+
 def parse_shape(typed: str) -> Dims:
-    sizes = [size for size in _SEPARATORS.split(typed[:_MAX_TYPED].strip(_BRACKETS)) if size]
+    sizes = [size for size in _SEPARATORS.split(_bounded(typed).strip(_BRACKETS)) if size]
     is_valid = all(re.fullmatch(r"[0-9]{1,19}|-1", size) and int(size) < 2**63 for size in sizes)
     if sizes != [str(UNKNOWN_RANK)] and (len(sizes) > MAX_RANK or not is_valid):
         raise InputError(
@@ -184,7 +190,7 @@ def _with_field(entry: TilingEntry, case: Case, field: str, typed: Sequence[str]
 
 
 def _with_setting(entry: TilingEntry, case: Case, assignment: str) -> Case:
-    name, equals, typed = (part.strip() for part in assignment[:_MAX_TYPED].partition("="))
+    name, equals, typed = (part.strip() for part in _bounded(assignment).partition("="))
     if not equals:
         raise InputError(f"{assignment[:60]!r} is no attribute: give it as name=value, such as axis=0")
     declared = [attribute.name for attribute in entry.signature.attributes] if entry.signature else []

@@ -42,6 +42,7 @@ def test_a_single_run_names_the_line_that_faults(probe):
     [
         (["elsewhere"], "is not in an operator"),
         (["demo", "--shape", "2,-3"], "is no shape"),
+        (["demo", "--shape", f"2,{' ' * 2000}3"], "past the limit"),
         (["demo", "--shape", "2,-1"], "registers none"),
         (["demo", "--shape", "z=2"], "it has x, y"),
         (["demo", "--shape", "x=none"], "x cannot be left out"),
