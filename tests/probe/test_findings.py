@@ -168,6 +168,12 @@ def test_a_wrap_that_changes_nothing_is_not(body):
     assert scanned("tiling-overflows", demo(body, test=unit_test())) == []
 
 
+def test_harmless_wraps_hide_no_overflow_after_them():
+    harmless = "".join(f"uint32_t logged{number} = total;\n" for number in range(5))
+    (found,) = scanned("tiling-overflows", demo(harmless + NARROWS, test=unit_test()))
+    assert found.line == 15
+
+
 def test_an_attribute_that_multiplies_the_output_is_tried_near_the_limit():
     repeats = "*context->GetAttrs()->GetInt(0)"
     operator = demo(

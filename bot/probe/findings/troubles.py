@@ -21,7 +21,6 @@ from bot.probe.outcome import Crash, Outcome
 from bot.probe.sdk.templates import INVALID_KEY
 
 Kind = Literal["division", "crash", "no blocks", "overflow", "key", "unset", "refused"]
-_MAX_WRAPS_TRIED = 3
 _MAX_HARMLESS_RUNS = 4
 
 
@@ -128,7 +127,7 @@ class Judge:
             return []
         exact = entry.run(probe.case, exact=True)
         difference = _difference(entry, outcome, exact) if exact.is_certain else None
-        for wrap in wraps[:_MAX_WRAPS_TRIED] if difference else ():
+        for wrap in wraps if difference else ():
             alone = entry.run(probe.case, exact=True, still_wrapping=wrap.place)
             if alone.is_certain and _difference(entry, alone, exact):
                 return [Trouble("overflow", wrap.place, wrap.place.code, wrap, difference)]
