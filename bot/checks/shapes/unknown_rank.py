@@ -50,7 +50,8 @@ def check(source: SourceFile) -> Iterator[Defect]:
         guards = [guard for guard in rejections(analysis, scenario, ranks) if _spares_some_rank(analysis, guard)]
         # Whatever else is done with an input that is tested for the mark may be undone by that test.
         if tensor in map(tensor_of, tested_for(analysis, UNKNOWN_RANK)):
-            found += (guard for guard in guards if guard.is_certain and guard.site in _untested(analysis, tensor))
+            untested = _untested(analysis, tensor)
+            found += (guard for guard in guards if guard.is_certain and guard.site in untested)
         else:
             found += [*guards, *_used(analysis, scenario, tensor)]
     found = [use for use in found if use.site.path == source.path]
