@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import fsum
 
 from bot.probe.findings.investigation import Trial
 
@@ -44,7 +45,8 @@ def rare(trials: Sequence[Trial]) -> Iterator[Trial]:
     described = [(trial, _traits(trial)) for trial in trials]
     counts = Counter(trait for _, traits in described for trait in traits)
     seen: set[object] = set()
-    for trial, traits in sorted(described, key=lambda pair: -sum(counts[trait] ** -2 for trait in pair[1])):
+    # A plain sum rounds by the order of the set, which would break ties differently on each run.
+    for trial, traits in sorted(described, key=lambda pair: -fsum(counts[trait] ** -2 for trait in pair[1])):
         if not traits <= seen:
             seen |= traits
             yield trial
