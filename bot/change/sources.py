@@ -13,7 +13,6 @@ from bot.change.snapshot import MemorySnapshot
 from bot.change.trees import GitSnapshot
 from bot.errors import InputError, LimitError, UnreadableError
 from bot.limits import MAX_PATCH_BYTES
-from bot.syntax.languages import language_of
 
 
 def between(repository: Repository, base: str, head: str, title: str = "", description: str = "") -> Change:
@@ -58,9 +57,6 @@ def target_branch(repository: Repository, head: str) -> str:
 
 def unless_its_own_target(repository: Repository, change: Change, head: str) -> Change:
     """For a review against the default branch, which must not pass for having compared that branch with itself."""
-    # A developer's shallow clone looks just like CI's, but for the edits and the new code in it.
-    if any(file.status != "added" or language_of(file.path) in ("cpp", "python", "markdown") for file in change.files):
-        return change
     if not _is_its_own_target(repository, head):
         return change
     if not change.files:

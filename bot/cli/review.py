@@ -22,8 +22,10 @@ from bot.review.pipeline import review, scan
 from bot.review.rulebook import repository_settings
 from bot.review.selection import NOT_REQUESTED, reason_to_skip_path
 from bot.settings import Settings
+from bot.syntax.languages import language_of
 from bot.text import Text
 
+_WRITTEN_BY_HAND = ("cpp", "python", "markdown")
 _NOTHING_DIFFERS = Text(
     "Nothing differs from the target, so nothing was reviewed. Name another target with `--base`.",
     "与目标没有差异，因此未检视任何内容。可用 `--base` 指定其他目标。",
@@ -140,4 +142,6 @@ def _local_change(repository: Repository, base: str | None, head: str | None, st
         change = sources.uncommitted(repository, base, staged)
         # The target's settings apply, but broken ones on the user's own disk are theirs to mend now.
         repository_settings(change.head)
-    return change if base or staged else sources.unless_its_own_target(repository, change, head or "HEAD")
+    # A developer's shallow clone looks just like CI's, but for the edits and the new code in it.
+    has_work = any(file.status != "added" or language_of(file.path) in _WRITTEN_BY_HAND for file in change.files)
+    return change if base or staged or has_work else sources.unless_its_own_target(repository, change, head or "HEAD")
