@@ -59,12 +59,13 @@ class Repeats:
             ):
                 length += 1
             repeated = rows[position : position + length]
-            if sum(map(len, keys[position : position + length])) < _SHORTEST_REPEAT_CHARACTERS:
+            if sum(len(_key(row)) for row in repeated if not row.note) < _SHORTEST_REPEAT_CHARACTERS:
                 yield rows[position]
                 position += 1
                 continue
             place = next((row.line.new for row in earlier[offset:] if row.line.new), 1)
-            yield from _replaced(repeated, "repeated", path=None if earlier is rows else source, line=place)
+            other_path, is_removed = None if earlier is rows else source, rows[position].line.marker == "-"
+            yield from _replaced(repeated, "repeated", path=other_path, line=place, is_removed=is_removed)
             position += length
 
 

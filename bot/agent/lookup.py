@@ -86,7 +86,7 @@ def definitions(workspace: Workspace, name: str, focus: Focus) -> Definitions:
         found = list(_functions_and_classes(workspace, word, paths[:_MOST_FILES_PARSED]))
         found = found or list(_declarations(workspace, word, matches))
         if name != word and (exact := [definition for definition in found if definition.name == name]):
-            return Definitions(exact, [], unread)
+            return Definitions(exact, [])
         candidates = candidates or found
         if candidates and name == word:
             break

@@ -1,7 +1,7 @@
 """The code that a change took out, for the challenger: a deleted guard is far from the line that it breaks."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -23,14 +23,15 @@ class Removals(NamedTuple):
     """Files that lost code too."""
 
 
-def removals(files: Iterable[FileChange], cited: Mapping[str, str]) -> Removals:
-    """From the cited files and then others in their languages, while it fits. `cited` holds listings by path."""
+def removals(files: Iterable[FileChange], near: Container[str], cited: Mapping[str, str], with_prose: bool) -> Removals:
+    """From the cited files and then `near` ones in their languages, while it fits. `cited` holds listings by path."""
     languages = set(map(language_of, cited))
     found, room = Removals([], []), _MOST_TOKENS
-    for file in sorted(files, key=lambda file: file.path not in cited):
-        if text := listing(file.path, _removed_code(file, cited.get(file.path))):
+    for file in sorted(files, key=lambda file: (file.path not in cited, file.path not in near)):
+        if text := listing(file.path, _removed_code(file, cited.get(file.path), with_prose)):
             size = estimate_tokens(text)
-            if language_of(file.path) in languages and size <= room:
+            is_related = file.path in cited or (file.path in near and language_of(file.path) in languages)
+            if is_related and size <= room:
                 room -= size
                 found.listings.append((file.path, text))
             else:
@@ -38,7 +39,7 @@ def removals(files: Iterable[FileChange], cited: Mapping[str, str]) -> Removals:
     return found
 
 
-def _removed_code(file: FileChange, shown: str | None) -> Iterator[DiffLine]:
+def _removed_code(file: FileChange, shown: str | None, with_prose: bool) -> Iterator[DiffLine]:
     """Each run of it that is not `shown`, after the line that it followed.
 
     Of a file that the claim does not cite, only what was not simply rewritten line for line.
@@ -46,7 +47,7 @@ def _removed_code(file: FileChange, shown: str | None) -> Iterator[DiffLine]:
     for hunk in without_reformatting(file).hunks:
         runs = [list(run) for _, run in groupby(filter(_has_text, hunk.lines), key=lambda line: line.marker)]
         for before, run, after in zip([[], *runs], runs, [*runs[1:], []], strict=False):
-            if run[0].marker != "-" or _is_prose(run):
+            if run[0].marker != "-" or (not with_prose and _is_prose(run)):
                 continue
             is_rewritten = len(after) >= len(run) and after[0].marker == "+"
             lines = [*before[-1:], *run]

@@ -1,5 +1,6 @@
 """Decides whether a model's claim may be told to the author. The cheap, mechanical tests come first."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,14 +15,16 @@ from bot.agent.probing import try_out
 from bot.agent.removals import removals
 from bot.agent.session import Session
 from bot.agent.toolbox import Toolbox
-from bot.agent.workspace import Workspace
-from bot.change.model import Change
+from bot.agent.workspace import Workspace, may_hold_secrets
+from bot.change.model import Change, FileChange
 from bot.findings import Evidence, Finding, Withheld
+from bot.operators.layout import operator_root, role_of
 from bot.registry.known_issues import unconfirmed_issue
 from bot.text import Text, code
 
 MODEL_RULE = "model"
 _ASIDE = ("test", "example", "docs", "readme", "config")
+_ABOUT_PROSE = ("doc-drift", "log-format")
 _FINDERS_TOOLS = ("read_skill", "history")
 
 
@@ -64,7 +67,6 @@ def challenge(
     finding = candidate.finding
     shown = cited_code(finding, workspace, session.settings.context_tokens // 4)
     skill = workspace.skills.get(finding.skill)
-    changed = {excerpt.file.path: excerpt.file for excerpt in batch.excerpts if excerpt.role not in _ASIDE}
     task = Task(
         prompt="verify",
         about=f"{finding.path}:{finding.line}",
@@ -72,7 +74,9 @@ def challenge(
         values={
             "false_alarms": false_alarms_of(skill) if skill else "",
             "description": description_of(workspace.change) if workspace.change else "",
-            "removed": removals(changed.values(), dict(shown)),
+            "removed": removals(
+                _suspects(batch, workspace), batch.paths, dict(shown), finding.category in _ABOUT_PROSE
+            ),
             "folder": batch.folder,
             "outline": outline_of(batch.folder, workspace, dict(shown)),
             "code": shown,
@@ -93,6 +97,15 @@ def challenge(
         return Withheld(finding, "refuted", "unproven: the second pass agreed, but without true citations")
     # The milder of the two opinions.
     return replace(finding, priority=max(finding.priority, verdict.priority or finding.priority))
+
+
+def _suspects(batch: Batch, workspace: Workspace) -> Iterator[FileChange]:
+    """The changed code that the batch may rest on. Other operators' stays out, so that their edits spare the cache."""
+    for file in workspace.change.files if workspace.change else ():
+        root = operator_root(workspace.head, file.path)
+        is_related = file.path in batch.paths or root in (batch.folder, None) or "common" in file.path.split("/")
+        if is_related and role_of(file.path, root) not in _ASIDE and not may_hold_secrets(file.path, workspace.change):
+            yield file
 
 
 def _finding(claim: Claim, place: Evidence, evidence: tuple[Evidence, ...]) -> Finding:

@@ -156,7 +156,8 @@ def _parse_format(typed: str) -> str:
 def _data_positions(case: Case, given: int, what: str) -> list[int]:
     positions = [index for index, tensor in enumerate(case.inputs) if tensor.values is None]
     if given > len(positions):
-        raise InputError(f"{given} {what} were given, but the inputs that carry data number {len(positions)}")
+        hint = "; give a constant input's values as an attribute, name=2,3" * (len(positions) < len(case.inputs))
+        raise InputError(f"{given} {what} were given, but the inputs that carry data number {len(positions)}{hint}")
     return positions[:given]
 
 

@@ -209,3 +209,33 @@ def test_the_challenger_sees_other_files_deleted_code_but_not_their_rewording(re
     assert "old remark" not in seen.text
     assert "oldSize" not in seen.text
     assert "code from CMakeLists.txt" in seen.text
+
+
+def test_the_challenger_is_told_of_shared_code_that_another_conversation_saw_removed(repo):
+    before = {"common/protos.h": functions("Old", 200), "ops/crop/op_host/crop_tiling.cpp": functions("Crop", 9)}
+    after = {
+        "common/protos.h": functions("Old", 1),
+        "ops/crop/op_host/crop_tiling.cpp": functions("Crop", 1),
+        TILING: functions("Pad"),
+    }
+    script = {"review": [reviewed(claim(cite(TILING, 3, "return rows * 2;")))], "verify": [refuted("No.")]}
+    seen = conversations(repo, before, after, "verify", **script)
+
+    assert any("code from common/protos.h\n" in each.text and "crop" not in each.text for each in seen)
+
+
+@pytest.mark.parametrize(("category", "is_shown"), [("doc-drift", True), ("logic", False)])
+def test_removed_comments_are_shown_for_a_claim_about_prose(repo, category, is_shown):
+    before, after = "// Rows come first.\n" + functions("Pad", 80), functions("Pad", 81)
+    about = claim(cite(TILING, 81, "return rows * 80;"), category=category)
+    script = {"review": [reviewed(about)], "verify": [refuted("No.")]}
+    [seen] = conversations(repo, {TILING: before}, {TILING: after}, "verify", **script)
+
+    assert ("Rows come first" in seen.text) == is_shown
+
+
+def test_a_repeated_removal_points_at_the_first_removal(repo):
+    code = f"int first;\n%s{functions('Kept', 20)}%sint last;\n"
+    [seen] = conversations(repo, {TILING: code % ((functions("Gone", 5),) * 2)}, {TILING: code % ("", "")})
+
+    assert "the same lines and edits as from the removal before line 2]" in seen.text
