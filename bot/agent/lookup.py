@@ -134,6 +134,8 @@ def _is_foreign(path: str, workspace: Workspace, focus: Focus) -> bool:
     # A folder of shared code has an operator's parts too.
     if is_within(path, focus.folder) or root is None or "common" in root.split("/")[-1]:
         return False
+    if any(is_within(shown, root) for shown in focus.paths):
+        return False
     sources = (source for source in focus.paths if language_of(source) == "cpp" and workspace.head.exists(source))
     # A definition in `x.cpp` is reached through `x.h`.
     return all(

@@ -67,6 +67,8 @@ def challenge(
     finding = candidate.finding
     shown = cited_code(finding, workspace, session.settings.context_tokens // 4)
     skill = workspace.skills.get(finding.skill)
+    # A batch may hold several operators.
+    folder = operator_root(workspace.head, finding.path) or batch.folder
     task = Task(
         prompt="verify",
         about=f"{finding.path}:{finding.line}",
@@ -77,13 +79,13 @@ def challenge(
             "removed": removals(
                 _suspects(batch, workspace), batch.paths, dict(shown), finding.category in _ABOUT_PROSE
             ),
-            "folder": batch.folder,
-            "outline": outline_of(batch.folder, workspace, dict(shown)),
+            "folder": folder,
+            "outline": outline_of(folder, workspace, dict(shown)),
             "code": shown,
             "finding": finding,
             "probed": candidate.probed,
         },
-        toolbox=Toolbox(workspace, batch.folder, [path for path, _ in shown], dict(shown), _FINDERS_TOOLS),
+        toolbox=Toolbox(workspace, folder, [path for path, _ in shown], dict(shown), _FINDERS_TOOLS),
         allowance=allowance,
         objection=lambda verdict: (
             objection_to(verdict.citations, workspace) if verdict.verdict == "supported" else None

@@ -229,3 +229,9 @@ def test_a_history_that_is_cut_says_so(repo):
 
         assert use(toolbox, "history", path="a.txt").endswith("Older commits are not listed.")
         assert use(toolbox, "history", path="a.txt", start=1, end=500).endswith("This stops at line 401.")
+
+
+def test_the_helpers_of_every_operator_under_review_are_its_own(pad):
+    both = Toolbox(pad.workspace, "ops/pad", ["ops/crop/op_host/crop.cpp"])
+
+    assert "return a / b * b;" in use(both, "find_definition", name="Align")

@@ -239,3 +239,15 @@ def test_a_repeated_removal_points_at_the_first_removal(repo):
     [seen] = conversations(repo, {TILING: code % ((functions("Gone", 5),) * 2)}, {TILING: code % ("", "")})
 
     assert "the same lines and edits as from the removal before line 2]" in seen.text
+
+
+def test_the_challenger_of_a_sweep_is_shown_the_operator_that_the_claim_is_in(repo):
+    before = {f"ops/op{number}/op_host/tiling.cpp": functions(f"Op{number}Rows") for number in range(8)}
+    after = {path: text.replace("* 2", "* 9") for path, text in before.items()}
+    script = {
+        "review": [reviewed(claim(cite("ops/op5/op_host/tiling.cpp", 3, "return rows * 9;")))],
+        "verify": [refuted("No.")],
+    }
+    [seen] = conversations(repo, before, after, "verify", **script)
+
+    assert "# The operator in ops/op5" in seen.text
