@@ -118,6 +118,6 @@ def _evidence(witness: "Witness") -> Iterator[Evidence]:
     # The outermost caller is the entry function itself.
     for caller in witness.fault.callers[1:][-1:]:
         yield Evidence(caller.path, caller.place.line, Text("called from here", "从此处调用"))
-    same = Text("the same happens here", "此处存在同样的问题")
+    same = Text("a fault of the same kind is here too", "此处也存在同类问题")
     shown = (Evidence(other.place.path, other.place.line, same) for other in witness.others[:_MAX_OTHER_LINES])
     yield from counting_the_rest(shown, len(witness.others))
