@@ -75,7 +75,9 @@ def _key(row: Row) -> str:
 
 def condensed(path: str, role: Role, rows: Sequence[Row], has_digest: bool) -> list[Row]:
     """`has_digest` says that the lists of dtypes and formats are told apart from the listing."""
-    rows = [row for row in rows if row.note or row.line.text.strip()] or rows
+    written = [row for row in rows if row.note or row.line.text.strip()]
+    # Blank lines stay where they are the whole change.
+    rows = written if any(row.note or row.line.marker != " " for row in written) else rows
     changed = sum(row.line.marker != " " for row in rows)
     if role in ("test", "example") and changed > _MOST_CHANGED_LINES_OF_A_SAMPLE:
         cases = [row for row in rows if row.line.marker != " " and _CASE.match(row.line.text)]

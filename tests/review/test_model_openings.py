@@ -251,3 +251,9 @@ def test_the_challenger_of_a_sweep_is_shown_the_operator_that_the_claim_is_in(re
     [seen] = conversations(repo, before, after, "verify", **script)
 
     assert "# The operator in ops/op5" in seen.text
+
+
+def test_a_blank_line_is_shown_where_it_is_the_whole_change(repo):
+    [seen] = conversations(repo, {TILING: "int rows;\nint columns;\n"}, {TILING: "int rows;\n\nint columns;\n"})
+
+    assert "1  int rows;\n2+\n3  int columns;" in seen.text
