@@ -1,6 +1,7 @@
 """Prose in both review languages, and source text as lines."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "zh"]
@@ -39,3 +40,9 @@ def decode(content: bytes) -> str:
 def split_lines(text: str) -> list[str]:
     """Lines as git counts them: `str.splitlines` also breaks at form feeds and U+2028."""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def listed_files(paths: Sequence[str], most: int) -> Text:
+    """The first few as code, and a count if there are more."""
+    named, more = ", ".join(map(code, paths[:most])), len(paths[most:])
+    return Text(named + f" and {more} more" * bool(more), named + f" 等 {len(paths)} 个文件" * bool(more))

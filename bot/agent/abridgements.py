@@ -6,17 +6,17 @@ from bot.agent.batches import Batch
 from bot.agent.briefing import untold_count
 from bot.change.model import Change
 from bot.report import Report
-from bot.text import Text, code
+from bot.text import Text, listed_files
 
 _MOST_FILES_NAMED = 5
 
 
 def abridgements(batches: Sequence[Batch], report: Report, change: Change) -> Iterator[Text]:
     if paths := list(dict.fromkeys(it.file.path for batch in batches for it in batch.excerpts if it.is_abridged)):
-        named, more = ", ".join(map(code, paths[:_MOST_FILES_NAMED])), len(paths[_MOST_FILES_NAMED:])
+        named = listed_files(paths, _MOST_FILES_NAMED)
         yield Text(
-            f"The model was not sent long tests, samples or lines in full: {named}{f' and {more} more' * bool(more)}.",
-            f"较长的测试、示例或代码行未完整发送给模型：{named}{f' 等 {len(paths)} 个文件' * bool(more)}。",
+            f"The model was not sent long tests, samples or lines in full: {named.en}.",
+            f"较长的测试、示例或代码行未完整发送给模型：{named.zh}。",
         )
     if count := sum(untold_count(batch, report, change) for batch in batches):
         yield Text(

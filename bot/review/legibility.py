@@ -9,7 +9,7 @@ from bot.change.snapshot import Snapshot
 from bot.errors import LimitError, UnreadableError
 from bot.limits import MAX_FILE_BYTES
 from bot.syntax.languages import language_of
-from bot.text import Text, code
+from bot.text import Text, listed_files
 
 NOT_TEXT = Text(
     "it holds NUL bytes, as UTF-16 does; save it as UTF-8", "文件含有 NUL 字节（例如 UTF-16 编码），请改存为 UTF-8"
@@ -57,14 +57,14 @@ def misreading_notes(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[Text]
             elif _BARE_CR.search(content) and language_of(path) != "json":
                 joined.append(path)
     if undecoded:
-        named = _listed(undecoded)
+        named = listed_files(undecoded, _MOST_FILES_NAMED)
         yield Text(
             f"Not UTF-8, so some or all of the text could not be read and findings may be missing: {named.en}. "
             "Save as UTF-8.",
             f"以下文件不是 UTF-8 编码，部分或全部内容无法读取，可能漏报问题：{named.zh}。请改存为 UTF-8。",
         )
     if joined:
-        named = _listed(joined)
+        named = listed_files(joined, _MOST_FILES_NAMED)
         yield Text(
             f"Lines that end in CR alone were read as one with the next, so findings may be missing: {named.en}. "
             "Save with LF or CRLF.",
@@ -75,7 +75,7 @@ def misreading_notes(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[Text]
 def oversize_notes(snapshot: Snapshot, headers: Iterable[str]) -> Iterator[Text]:
     """Names the included headers among these that are too large. The code that includes them is read without them."""
     if large := [path for path in headers if _is_too_large(snapshot, path)]:
-        named, limit = _listed(large), MAX_FILE_BYTES >> 20
+        named, limit = listed_files(large, _MOST_FILES_NAMED), MAX_FILE_BYTES >> 20
         yield Text(
             f"Included, but larger than the limit of {limit} MB and not read, so findings may be missing: {named.en}.",
             f"以下头文件超出 {limit} MB 的上限而未读取，可能漏报问题：{named.zh}。",
@@ -88,11 +88,6 @@ def _is_too_large(snapshot: Snapshot, path: str) -> bool:
     except (LimitError, UnreadableError) as error:
         return isinstance(error, LimitError)
     return False
-
-
-def _listed(paths: list[str]) -> Text:
-    named, more = ", ".join(map(code, paths[:_MOST_FILES_NAMED])), max(len(paths) - _MOST_FILES_NAMED, 0)
-    return Text(named + f" and {more} more" * bool(more), named + f" 等 {len(paths)} 个文件" * bool(more))
 
 
 def _content(snapshot: Snapshot, path: str) -> bytes:
